@@ -1,0 +1,1 @@
+"""The built-in similarities, one family a file."""

@@ -1,0 +1,111 @@
+"""Nodes of a link graph are alike if short random walks from them end in the same places."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from simclust.similarity import Array, InnerProduct, check_count, is_sparse, kernel
+from simclust_plugins.inner_products import unit_rows
+from simclust_plugins.precomputed import Precomputed
+
+STAY = 0.2
+EXACT_NODES = 4096
+PROFILE_NODES = 128
+
+
+class Walk(InnerProduct):
+    """Cosine between rows of (0.8 N + 0.2 I) ** steps, for the nodes of a link graph.
+
+    N is the links, taken both ways, divided by the square roots of both ends' degrees. Above
+    4,096 nodes each row keeps its 128 largest entries after each step.
+    """
+
+    takes_pairs = True
+    bounds = (0.0, 1.0)
+
+    def __init__(self, steps: int = 3) -> None:
+        self.steps = check_count("steps", steps)
+
+    def fit(self, items: Any) -> Self:
+        if getattr(items, "ndim", 0) != 2:
+            raise ValueError("walk needs a square matrix of links or a networkx graph")
+        links = _as_links(Precomputed().fit_encode(items).matrix)
+        self.state = {"starts": links.indptr, "targets": links.indices, "weights": links.data}
+        return self
+
+    def encode(self, items: Any) -> Any:
+        """The fitted graph's profiles or, for links from new nodes to old, one step onto them."""
+        from scipy.sparse import csr_array
+
+        count = len(self.state["starts"]) - 1
+        parts = (self.state[name] for name in ("weights", "targets", "starts"))
+        fitted, checker = csr_array(tuple(parts), (count, count)), Precomputed()
+        checker.state = {"count": count}
+        links = _as_links(checker.encode(items).matrix)
+        profiles = self._profiles(fitted)
+        if links.shape == fitted.shape and (links != fitted).nnz == 0:
+            return profiles
+        return unit_rows(links @ profiles, None)
+
+    def _profiles(self, links: Any) -> Any:
+        from scipy.sparse import csr_array, diags_array
+
+        both = links + links.T
+        degrees = both.sum(axis=1)
+        linked = degrees > both.diagonal()
+        scale = diags_array(linked / np.sqrt(np.where(linked, degrees, 1)))
+        step = csr_array((1 - STAY) * (scale @ both @ scale) + diags_array(STAY * linked))
+        if len(degrees) <= EXACT_NODES:
+            profiles = step.toarray()
+            step = profiles if step.nnz > profiles.size / 20 else step
+            for _ in range(self.steps - 1):
+                profiles = step @ profiles
+            return unit_rows(profiles, None)
+        rows = (np.arange(len(degrees) + 1), np.arange(len(degrees), dtype=np.int32), linked * 1.0)
+        for _ in range(self.steps):
+            rows = _step(step.indptr, step.indices, step.data, *rows)
+        return unit_rows(csr_array(rows[::-1], step.shape).sorted_indices(), None)
+
+    def chance(self, n_items: int) -> float:
+        return 0.0
+
+
+def _as_links(matrix: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    if (matrix.data if is_sparse(matrix) else matrix).min(initial=0) < 0:
+        raise ValueError("a walk needs link weights of 0 or more; for others use 'precomputed'")
+    return csr_array(matrix, dtype=np.float64)
+
+
+@kernel
+def _step(
+    starts: Array, targets: Array, weights: Array, row_starts: Array, nodes: Array, masses: Array
+) -> tuple[Array, Array, Array]:
+    """Mix the profiles of each node's neighbours, keeping the largest entries."""
+    count = len(starts) - 1
+    new_starts = np.zeros(count + 1, np.int64)
+    new_nodes = np.empty(count * PROFILE_NODES, np.int32)
+    new_masses = np.empty(count * PROFILE_NODES)
+    sums, touched = np.zeros(count), np.empty(count + 1, np.int32)
+    for node in range(count):
+        reached = 0
+        for link in range(starts[node], starts[node + 1]):
+            for entry in range(row_starts[targets[link]], row_starts[targets[link] + 1]):
+                mass = weights[link] * masses[entry]
+                touched[reached] = nodes[entry]
+                reached += (sums[nodes[entry]] == 0) & (mass > 0)
+                sums[nodes[entry]] += mass
+        floor, filled = 0.0, new_starts[node]
+        if reached > PROFILE_NODES:
+            floor = np.partition(sums[touched[:reached]], reached - PROFILE_NODES)[-PROFILE_NODES]
+        for ties in (False, True):
+            for other in touched[:reached]:
+                if (sums[other] == floor if ties else sums[other] > floor) and (
+                    filled < new_starts[node] + PROFILE_NODES
+                ):
+                    new_nodes[filled], new_masses[filled] = other, sums[other]
+                    filled += 1
+        sums[touched[:reached]] = 0
+        new_starts[node + 1] = filled
+    return new_starts, new_nodes[: new_starts[-1]], new_masses[: new_starts[-1]]

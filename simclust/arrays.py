@@ -1,0 +1,44 @@
+"""Array types and small helpers that every layer uses."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def is_sparse(data: object) -> bool:
+    """Tell a SciPy sparse matrix without importing SciPy."""
+    return hasattr(data, "tocsr")
+
+
+def renumber(labels: Array) -> Array:
+    """Number clusters by first appearance; negative labels become -1."""
+    labels = np.asarray(labels)
+    placed = labels >= 0
+    _, first, inverse = np.unique(labels[placed], return_index=True, return_inverse=True)
+    numbered = np.full(len(labels), -1, dtype=np.intp)
+    numbered[placed] = np.argsort(np.argsort(first))[inverse]
+    return numbered
+
+
+def groups_of(labels: Array) -> list[Array]:
+    """The ascending members of clusters 0, 1, ...; items labelled -1 are in none."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.cumsum(np.bincount(labels + 1)))[1:-1]
+
+
+def runs(starts: Array, lengths: Array) -> Array:
+    """The ranges ``start, ..., start + length - 1``, end to end."""
+    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+
+
+def check_count(name: str, value: object, low: int = 1, high: int | None = None) -> int:
+    """Return ``value`` if it is a whole number within the inclusive bounds."""
+    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    number = int(value) if whole else low - 1  # type: ignore[call-overload]
+    if number < low or (high is not None and number > high):
+        allowed = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}")
+    return number

@@ -1,0 +1,1 @@
+"""Whether a similarity or a data set can be clustered."""

@@ -1,0 +1,1 @@
+"""Tiles of similarities, gathered into a dense matrix or a neighbour graph."""

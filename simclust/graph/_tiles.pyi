@@ -1,0 +1,3 @@
+from simclust.arrays import Array
+
+def place(tile: Array, rows: Array, columns: Array, mirrored: bool, matrix: Array) -> None: ...

@@ -1,0 +1,46 @@
+"""Each item's best neighbours."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simclust.arrays import Array
+from simclust.graph import _best
+
+
+@dataclass(frozen=True)
+class BestLists:
+    """Row i holds item i's neighbours and their scores; unused places hold -1 and -inf.
+
+    Rows are heaps while `offer` fills them, and best first after `sort`.
+    """
+
+    scores: Array
+    items: Array
+
+    @classmethod
+    def empty(cls, rows: int, size: int) -> "BestLists":
+        return cls(np.full((rows, size), -np.inf), np.full((rows, size), -1, np.intc))
+
+    def offer(self, rows: Array, columns: Array, scores: Array, may_repeat: bool = False) -> int:
+        rows, columns = (np.ascontiguousarray(side, np.intc) for side in (rows, columns))
+        scores = np.ascontiguousarray(scores, np.float64)
+        return _best.offer(self.scores, self.items, rows, columns, scores, may_repeat)
+
+    def sort(self) -> "BestLists":
+        for start in range(0, len(self.items), 16384):  # in steps, for Ctrl-C
+            _best.sort_lists(self.scores[start : start + 16384], self.items[start : start + 16384])
+        return self
+
+    def first(self, size: int) -> "BestLists":
+        return BestLists(self.scores[:, :size], self.items[:, :size])
+
+    def to_csr(self, values: Array, keep: Array | None = None) -> Any:
+        """A square matrix with ``values`` at the listed neighbours, or at those to ``keep``."""
+        from scipy.sparse import csr_array
+
+        keep = self.items >= 0 if keep is None else keep & (self.items >= 0)
+        starts = np.concatenate([[0], np.cumsum(keep.sum(axis=1))])
+        starts = starts.astype(np.intc if starts[-1] < 2**31 else np.int64)
+        return csr_array((values[keep], self.items[keep], starts), shape=(len(keep), len(keep)))

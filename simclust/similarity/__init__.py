@@ -1,0 +1,30 @@
+"""The plugin contract: all that a similarity needs to import."""
+
+from simclust.arrays import Array, check_count, is_sparse, runs
+from simclust.dataset import Condensed
+from simclust.similarity.contract import InnerProduct, Similarity
+from simclust.similarity.encoded import Ragged
+from simclust.similarity.function import similarity_function
+from simclust.similarity.items import ItemError, as_strings, as_vectors
+from simclust.similarity.jit import kernel
+from simclust.similarity.registry import get_similarity
+from simclust.similarity.stored import Lookup, Rows
+
+__all__ = [
+    "Array",
+    "Condensed",
+    "InnerProduct",
+    "ItemError",
+    "Lookup",
+    "Ragged",
+    "Rows",
+    "Similarity",
+    "as_strings",
+    "as_vectors",
+    "check_count",
+    "get_similarity",
+    "is_sparse",
+    "kernel",
+    "runs",
+    "similarity_function",
+]

@@ -1,0 +1,24 @@
+"""Cuts that pass over tiny branches."""
+
+import numpy as np
+
+from simclust.arrays import Array
+from simclust.tree.tree import Tree
+
+
+def cut_past_small(tree: Tree, k: int, least: float, weights: Array | None = None) -> Array:
+    """Labels of k clusters of at least ``least`` items; smaller side branches get -1.
+
+    Merges are undone from the root down until k - 1 of them had two large sides. If the tree has
+    too few of those, ``least`` shrinks by a fifth at a time. Item i counts ``weights[i]`` times.
+    """
+    sizes = tree.sizes if weights is None else tree.sums(weights)
+    if k == 1:
+        return np.zeros(tree.n_leaves, np.intp)
+    smaller, larger = np.sort(sizes[tree.children], axis=1).T
+    while len(splits := np.flatnonzero(smaller >= least)) < k - 1:
+        least *= 0.8
+    undone = np.zeros(tree.root + 1, bool)
+    last = splits[-(k - 1)]
+    undone[tree.n_leaves + last :] = larger[last:] >= least
+    return tree.labels_of(np.flatnonzero(undone[tree.parents] & ~undone & (sizes >= least)))
