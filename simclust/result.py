@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -18,6 +18,7 @@ from simclust.partition import members
 from simclust.partition.placement import place
 from simclust.similarity import Similarity
 from simclust.tree import Pruning, Tree
+from simclust.tree.tree import Origin
 
 STREAM_BATCH = 4096
 
@@ -53,6 +54,19 @@ class Clustering:
         self.details = dict(comparison.details if details is None else details)
         if strengths is not None:
             self.strengths = strengths
+        self._claim_tree()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Threads and memory limits belong to a machine, so a pickle leaves them out.
+        self.__dict__.update(state)
+        self.comparison = replace(self.comparison, workers=Workers().local())
+        self._claim_tree()
+
+    def _claim_tree(self) -> None:
+        # The tree gets the parts and not the result: a cycle would delay freeing the data.
+        if self.tree is not None:
+            medoids = partial(members.medoids, self.comparison, self.labels)
+            self.tree.origin = Origin(self.dataset, self.comparison, self.labels, medoids)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -99,12 +113,7 @@ class Clustering:
     @cached_property
     def pruning(self) -> Pruning | None:
         """The same clusters as nodes of `tree`. Editing it leaves `labels` as they are."""
-        if self.tree is None:
-            return None
-        tree, ordered = self.tree, self.labels[self.tree.order]
-        firsts = np.flatnonzero((np.diff(ordered, prepend=-2) != 0) | (ordered < 0))
-        lasts = np.append(firsts[1:], len(self)) - 1
-        return Pruning(tree, tree.common_ancestors(tree.order[firsts], tree.order[lasts]))
+        return None if self.tree is None else self.tree.overview()
 
     def assign(self, new_items: Any, *, voters: int | None = None, **resources: Any) -> Array:
         """Labels for new items; -1 for one related to nothing. The clusters do not change.
@@ -140,3 +149,38 @@ class Clustering:
         from simclust.io import save
 
         save(self, path)
+
+    def to_frame(self) -> Any:
+        """A DataFrame with a row for each item: id, cluster, representative and any known label."""
+        import pandas as pd
+
+        names = [*(self.ids[item] for item in self.representatives.tolist()), None]
+        columns = {
+            "id": list(self.ids),
+            "cluster": self.labels,
+            "representative": [names[label] for label in self.labels.tolist()],
+        }
+        known = self.dataset.labels
+        return pd.DataFrame(columns if known is None else columns | {"label": list(known)})
+
+    def summary(self) -> Any:
+        """`Pruning.summary` of `pruning`: a row for each cluster."""
+        return self.require_pruning().summary()
+
+    def to_html(self, path: str | os.PathLike[str]) -> None:
+        """Write the interactive page, opening on `pruning`."""
+        self.require_pruning().to_html(path)
+
+    def explore(self) -> Any:
+        """The explorer as a notebook widget, kept in step with `pruning` both ways."""
+        return self.require_pruning().explore()
+
+    def plot(self, kind: str = "both", ax: Any = None) -> Any:
+        """`Pruning.plot` of `pruning`."""
+        return self.require_pruning().plot(kind, ax)
+
+    def require_pruning(self) -> Pruning:
+        """`pruning`, or an error for a flat method."""
+        if self.pruning is None:
+            raise ValueError(f"method {self.method!r} gives no tree; use 'auto' or a tree method")
+        return self.pruning

@@ -13,6 +13,7 @@ from simclust.similarity import (
     check_count,
     is_sparse,
 )
+from simclust_plugins.naming import distinctive_columns, distinctive_terms
 from simclust_plugins.text import in_vocabulary, keep_columns
 from simclust_plugins.tokens import count_words
 
@@ -77,6 +78,14 @@ class Jaccard(Similarity):
 
     def chance(self, n_items: int) -> float:
         return 0.0
+
+    def describe(self, items: Any, groups: list[Array]) -> list[str] | None:
+        if _is_table(items):
+            return None
+        if isinstance(items[0], str):
+            return distinctive_terms(items, groups)
+        tokens = self.state["tokens"]
+        return distinctive_columns(self.encode(items)[:, :-1], groups, lambda at: str(tokens[at]))
 
 
 class Containment(Jaccard):

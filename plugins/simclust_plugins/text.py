@@ -7,6 +7,7 @@ import numpy as np
 
 from simclust.similarity import Array, InnerProduct, as_strings, check_count
 from simclust_plugins.inner_products import unit_rows
+from simclust_plugins.naming import distinctive_terms
 from simclust_plugins.stop_words import ENGLISH
 from simclust_plugins.tokens import TermCounts, columns_in, count_characters, count_words
 
@@ -92,6 +93,9 @@ class Tfidf(InnerProduct):
     def chance(self, n_items: int) -> float:
         return 0.0
 
+    def describe(self, items: Any, groups: list[Array]) -> list[str]:
+        return distinctive_terms(items, groups)
+
 
 class Spectrum(InnerProduct):
     """Cosine of k-mer counts of sequences, or with ``normalize=False`` their inner product."""
@@ -115,6 +119,9 @@ class Spectrum(InnerProduct):
 
     def chance(self, n_items: int) -> float:
         return 0.0
+
+    def describe(self, items: Any, groups: list[Array]) -> list[str]:
+        return distinctive_terms(items, groups)
 
 
 def in_vocabulary(terms: TermCounts, vocabulary: Array) -> tuple[Any, Array]:

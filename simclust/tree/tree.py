@@ -1,7 +1,8 @@
 """A binary tree over the items, as flat arrays."""
 
+import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,8 @@ from simclust.arrays import Array, check_count, renumber, runs
 from simclust.tree import _structure
 
 if TYPE_CHECKING:
+    from simclust.dataset import Dataset
+    from simclust.graph.comparison import Comparison
     from simclust.similarity import Similarity
     from simclust.tree.pruning import Pruning
 
@@ -51,6 +54,16 @@ class Scale:
             )
 
 
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """What a tree knows of the result that it belongs to, to name and measure its nodes."""
+
+    dataset: "Dataset"
+    comparison: "Comparison"
+    labels: Array
+    representatives: Callable[[], Array]
+
+
 class Tree:
     """An immutable hierarchy. Leaves are nodes 0 to n - 1, and merge i is node n + i.
 
@@ -62,7 +75,11 @@ class Tree:
         the merges that only close a forest.
     scale : Scale
     ids : sequence
+    origin : Origin or None
+        Set on the tree of a `Clustering`. A copy of the tree alone has none.
     """
+
+    origin: Origin | None = None
 
     def __init__(
         self, children: Array, scores: Array, scale: Scale, ids: Sequence[Any] | None = None
@@ -136,6 +153,11 @@ class Tree:
     @property
     def units(self) -> str:
         return self.scale.units
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for trees whose node numbers mean the same."""
+        return hashlib.sha256(self.children.astype("<i8").tobytes()).hexdigest()[:16]
 
     @cached_property
     def sizes(self) -> Array:
@@ -246,11 +268,21 @@ class Tree:
         """SciPy's linkage matrix, with `heights`."""
         return np.column_stack([self.children, self.heights, self.sizes[self.n_leaves :]])
 
-    def to_networkx(self) -> Any:
-        """A DiGraph from the root down."""
+    def to_frame(self) -> Any:
+        """A DataFrame with a row for each merge: its children, size and height."""
+        from simclust.tree.export import merge_frame
+
+        return merge_frame(self)
+
+    def to_networkx(self, pruning: "Pruning | None" = None) -> Any:
+        """A DiGraph from the root down to the items, or to the clusters of ``pruning``.
+
+        Nodes have ``size``, ``height`` and ``name``, and leaves their ID as ``item``. Clusters
+        have their number as ``cluster`` and their IDs as ``items``, a JSON list.
+        """
         from simclust.tree.export import to_networkx
 
-        return to_networkx(self)
+        return to_networkx(self, pruning)
 
     def to_newick(self) -> str:
         """Newick text. Lengths are halved, so a leaf-to-leaf path equals the merge height."""
@@ -259,8 +291,22 @@ class Tree:
         return to_newick(self)
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
-        """Write the interactive page."""
-        raise NotImplementedError
+        """Write the interactive page, opening on `overview`."""
+        self.overview().to_html(path)
+
+    def explore(self) -> Any:
+        """The explorer as a notebook widget; its ``pruning`` follows the edits."""
+        return self.overview().explore()
+
+    def plot(self, kind: str = "both", ax: Any = None) -> Any:
+        """`Pruning.plot` of `overview`."""
+        return self.overview().plot(kind, ax)
+
+    def overview(self) -> "Pruning":
+        """The clusters of the result that this tree belongs to, or else its main branches."""
+        from simclust.tree.pruning import overview
+
+        return overview(self)
 
 
 def _frozen(array: Array) -> Array:
