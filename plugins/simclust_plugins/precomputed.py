@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from simclust.similarity import Array, Condensed, ItemError, Lookup, Rows, is_sparse, kernel
+from simclust_plugins.homology import HomologyGraph
 
 QUICK_CHECK_ITEMS = 3000  # below this, loading the kernel costs more than it saves
 
@@ -82,8 +83,11 @@ class PrecomputedDistance(Precomputed):
     is_distance = True
 
 
-class Hits(Precomputed):
+class Hits(HomologyGraph, Precomputed):
     """-log2 E-values from a sequence search, clustered as proteins are."""
+
+    def chance(self, n_items: int) -> float | None:
+        return super().chance(1)  # an E-value already counts the whole search
 
 
 def _as_matrix(items: Any) -> Any:

@@ -1,11 +1,28 @@
 """Chooses between the exact and the approximate search for neighbours."""
 
+from simclust.graph.approximate import approximate_lists
 from simclust.graph.comparison import Comparison
-from simclust.graph.exact import exact_lists
+from simclust.graph.exact import exact_lists, suits_kd_tree
 from simclust.graph.lists import BestLists
+
+AFFORDABLE_SECONDS = 60  # on one core, by the estimate that is the same on every machine
+FEW_ITEMS = 2000  # an approximate search would try a large share of their pairs anyway
+
+
+def affordable(comparison: Comparison) -> bool:
+    """Whether all pairs can be compared in reasonable time."""
+    return comparison.n <= FEW_ITEMS or comparison.seconds <= AFFORDABLE_SECONDS
 
 
 def find_neighbors(
     comparison: Comparison, size: int, approximate: bool | None = None, seed: int = 0
 ) -> BestLists:
-    return exact_lists(comparison, size)
+    """Best lists, exact if that is asked for or affordable; ``details`` says which."""
+    if comparison.stored is not None:
+        approximate = False
+    elif approximate is None:
+        approximate = not (affordable(comparison) or suits_kd_tree(comparison))
+    if not approximate:
+        return exact_lists(comparison, size)
+    comparison.details["exact"] = False
+    return approximate_lists(comparison, size, seed)

@@ -1,0 +1,170 @@
+"""Exact Smith-Waterman scores, with one target sequence in each vector lane.
+
+A job is a batch of targets and the queries to run against it. Scores are first found in 8 bits;
+those that saturate are batched again in 16, then 32.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from simclust.similarity import Array, Ragged, kernel
+from simclust_plugins.alignment.scheme import PADDING, Scheme
+from simclust_plugins.alignment.simd import (
+    WIDTH,
+    add_saturating,
+    larger,
+    load,
+    look_up,
+    splat,
+    spread_tables,
+    store,
+    subtract,
+)
+
+SATURATED = -1
+
+
+def score_tile(scheme: Scheme, a: Ragged, b: Ragged, mirror: bool) -> Array:
+    """Every query in ``a`` against every target in ``b``; with ``mirror`` they are the same."""
+    rows, columns = np.argsort(a.lengths, kind="stable"), np.argsort(b.lengths, kind="stable")
+    mirror = mirror and bool((np.diff(rows) > 0).all())
+    scores = np.zeros((len(a), len(b)), np.int32)
+    precisions = _precisions(scheme)
+    _run_tile(a.arrays, b.arrays, columns, mirror, _setting(scheme, precisions[0]), scores)
+    rows, columns = np.nonzero(scores == SATURATED)
+    if len(rows):
+        scores[rows, columns] = score_pairs(scheme, a, b, rows, columns, precisions[1:])
+    return np.triu(scores) + np.triu(scores, 1).T if mirror else scores
+
+
+def score_pairs(
+    scheme: Scheme, a: Ragged, b: Ragged, rows: Array, columns: Array, precisions: Any = None
+) -> Array:
+    """Scattered pairs. Those that share a query share the lanes."""
+    scores = np.full(len(rows), SATURATED, np.int32)
+    pending = np.lexsort((-b.lengths[columns], rows))
+    for precision in precisions or _precisions(scheme):
+        if len(pending):
+            found = np.empty(len(pending), np.int32)
+            setting = _setting(scheme, precision)
+            _run_pairs(a.arrays, b.arrays, rows[pending], columns[pending], setting, found)
+            scores[pending] = found
+            pending = pending[found == SATURATED]
+    return scores
+
+
+def _precisions(scheme: Scheme) -> list[Any]:
+    return [np.int8, np.int16, np.int32][scheme.gap_open + scheme.gap_extend > 64 :]
+
+
+def _setting(scheme: Scheme, precision: Any) -> tuple[Any, ...]:
+    # Zero sits just far enough above the lowest number that subtracting a gap cannot wrap.
+    opening, limits = scheme.gap_open + scheme.gap_extend, np.iinfo(precision)
+    costs = np.array([limits.min + opening, opening, scheme.gap_extend, limits.max], precision)
+    return spread_tables(scheme.table), len(scheme.table), costs
+
+
+@kernel
+def aligned_empty(size: int, like: Array) -> Array:
+    spare = np.empty(size + WIDTH, like.dtype)
+    start = (WIDTH - np.int64(spare.ctypes.data) % WIDTH) // like.itemsize
+    return spare[start : start + size]
+
+
+@kernel
+def fill_profile(codes: Array, columns: int, tables: Array, letters: int, profile: Array) -> None:
+    """For each column of lane codes and each letter, the vector of substitution scores."""
+    lanes = WIDTH // profile.itemsize
+    for column in range(columns):
+        for letter in range(letters):
+            scores = look_up(profile, tables, letter, codes, column * WIDTH)
+            store(profile, ((column // 4 * letters + letter) * 4 + column % 4) * lanes, scores)
+
+
+@kernel
+def _buffers(a: Any, b: Any, setting: Any) -> tuple[Array, Array, Array, Array]:
+    _, letters, costs = setting
+    lanes, columns = WIDTH // costs.itemsize, b[2].max() + 4
+    return (
+        np.empty(columns * WIDTH, np.uint8),
+        aligned_empty(columns * letters * lanes, costs),
+        aligned_empty(2 * a[2].max() * lanes, costs),
+        aligned_empty(lanes, costs),
+    )
+
+
+@kernel
+def _load_batch(b: Any, targets: Array, setting: Any, buffers: Any) -> int:
+    """Build the targets' profile; return its length in groups of four columns."""
+    values, starts, lengths = b
+    codes, groups = buffers[0], (lengths[targets].max() + 3) // 4
+    codes[: 4 * groups * WIDTH] = PADDING
+    for lane, target in enumerate(targets):
+        sequence = values[starts[target] : starts[target] + lengths[target]]
+        for column in range(len(sequence)):
+            codes[column * WIDTH + lane] = sequence[column]
+    fill_profile(codes, 4 * groups, setting[0], setting[1], buffers[1])
+    return groups
+
+
+@kernel
+def _cell(diagonal: Any, score: Any, across: Any, down: Any, best: Any, costs: Any) -> Any:
+    zero, opening, extension = costs
+    here = larger(larger(add_saturating(diagonal, score), down), across)
+    opened = larger(subtract(here, opening), zero)  # the gap states carry the floor at zero
+    across = larger(subtract(across, extension), opened)
+    return here, across, larger(subtract(down, extension), opened), larger(best, here)
+
+
+@kernel
+def _align(query: Array, groups: int, setting: Any, buffers: Any, out: Array) -> None:
+    """One query against the loaded batch. Each pass down the query advances four columns."""
+    _, letters, numbers = setting
+    _, profile, state, bests = buffers
+    lanes = WIDTH // numbers.itemsize
+    zero = best = splat(numbers, numbers[0])
+    costs = zero, splat(numbers, numbers[1]), splat(numbers, numbers[2])
+    for row in range(2 * len(query)):
+        store(state, row * lanes, zero)
+    for group in range(groups):
+        corner = h0 = h1 = h2 = f0 = f1 = f2 = f3 = zero
+        for row in range(len(query)):
+            at, slot = (group * letters + query[row]) * 4 * lanes, 2 * row * lanes
+            left, gap = load(state, slot), load(state, slot + lanes)
+            n0, gap, f0, best = _cell(corner, load(profile, at), gap, f0, best, costs)
+            n1, gap, f1, best = _cell(h0, load(profile, at + lanes), gap, f1, best, costs)
+            n2, gap, f2, best = _cell(h1, load(profile, at + 2 * lanes), gap, f2, best, costs)
+            n3, gap, f3, best = _cell(h2, load(profile, at + 3 * lanes), gap, f3, best, costs)
+            store(state, slot, n3)
+            store(state, slot + lanes, gap)
+            corner, h0, h1, h2 = left, n0, n1, n2
+    store(bests, 0, best)
+    for lane in range(len(out)):
+        out[lane] = SATURATED if bests[lane] == numbers[3] else np.int64(bests[lane]) - numbers[0]
+
+
+@kernel
+def _run_tile(a: Any, b: Any, order: Array, mirror: bool, setting: Any, out: Array) -> None:
+    buffers, lanes = _buffers(a, b, setting), WIDTH // setting[2].itemsize
+    found = np.empty(lanes, np.int32)
+    for first in range(0, len(order), lanes):
+        targets = order[first : first + lanes]
+        groups = _load_batch(b, targets, setting, buffers)
+        for row in range(first + len(targets) if mirror else len(out)):
+            _align(a[0][a[1][row] : a[1][row] + a[2][row]], groups, setting, buffers, found)
+            for lane, target in enumerate(targets):
+                out[row, target] = 0 if mirror and target < row else found[lane]
+
+
+@kernel
+def _run_pairs(a: Any, b: Any, rows: Array, columns: Array, setting: Any, out: Array) -> None:
+    buffers = _buffers((a[0], a[1], a[2][rows]), (b[0], b[1], b[2][columns]), setting)
+    lanes, first = WIDTH // setting[2].itemsize, 0
+    while first < len(rows):
+        row, last = rows[first], first + 1
+        while last < min(len(rows), first + lanes) and rows[last] == row:
+            last += 1
+        groups = _load_batch(b, columns[first:last], setting, buffers)
+        _align(a[0][a[1][row] : a[1][row] + a[2][row]], groups, setting, buffers, out[first:last])
+        first = last
