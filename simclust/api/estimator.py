@@ -104,7 +104,7 @@ class SimilarityClustering(ClusterMixin, BaseEstimator):
         return resolve(self.similarity)
 
     def _checked(self, X: Any, reset: bool) -> Any:
-        """Tables of numbers get scikit-learn's checks; other items are the similarity's to check."""
+        """Tables of numbers get scikit-learn's checks; the similarity checks other items."""
         if reset:
             for stale in ("n_features_in_", "feature_names_in_"):
                 vars(self).pop(stale, None)

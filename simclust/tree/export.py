@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simclust.tree.pruning import Pruning, overview
-from simclust.tree.summaries import display_name, summarize
+from simclust.tree.summaries import display_name, names_of, summarize
 from simclust.tree.tree import Tree
 
 _BARE_NAME = re.compile(r"[A-Za-z0-9.|/+-]+")
@@ -51,7 +51,7 @@ def to_networkx(tree: Tree, pruning: Pruning | None = None) -> Any:
         cluster_sizes = pruning.sizes[pruning.labels[tree.order[tree.starts]]]
         kept = tree.sizes >= cluster_sizes
     if (named := pruning or (tree.origin and overview(tree))) is not None:
-        names = named.names | dict(zip(named.nodes, cluster_names(named), strict=True))
+        names = named.names | dict(zip(named.nodes, cluster_names(named, named.nodes), strict=True))
     heights, sizes = [0.0] * n + tree.heights.tolist(), tree.sizes.tolist()
     graph = nx.DiGraph(root=tree.root, units=tree.units)
     for node in np.flatnonzero(kept)[::-1].tolist():
@@ -71,13 +71,17 @@ def _xml(text: str) -> str:
     return _NOT_IN_XML.sub("\ufffd", text)
 
 
-def cluster_names(pruning: Pruning) -> list[str]:
+def cluster_names(pruning: Pruning, nodes: list[int]) -> list[str]:
     """Each cluster's given name, or else the plugin's, or else its representative's ID."""
-    tree, nodes, given = pruning.tree, pruning.nodes, pruning.names
-    return [
-        given.get(node) or display_name(tree, summary)
-        for node, summary in zip(nodes, summarize(tree, nodes), strict=True)
-    ]
+    tree, given = pruning.tree, pruning.names
+    names = {
+        node: given.get(node) or name
+        for node, name in zip(nodes, names_of(tree, nodes), strict=True)
+    }
+    if unnamed := [node for node in nodes if not names[node]]:
+        for node, summary in zip(unnamed, summarize(tree, unnamed), strict=True):
+            names[node] = display_name(tree, summary)
+    return list(names.values())
 
 
 def item_frame(pruning: Pruning) -> Any:
@@ -89,7 +93,7 @@ def item_frame(pruning: Pruning) -> Any:
             "id": list(pruning.tree.ids),
             "cluster": labels,
             "node": np.array(pruning.nodes)[labels],
-            "name": np.array(cluster_names(pruning), object)[labels],
+            "name": np.array(cluster_names(pruning, pruning.nodes), object)[labels],
         }
     )
 

@@ -79,7 +79,7 @@ class Pruning:
 
     @property
     def nodes(self) -> list[int]:
-        return _by_first_item(self._clusters)
+        return sorted(self._clusters, key=self._clusters.__getitem__)
 
     @property
     def labels(self) -> Array:
@@ -240,7 +240,7 @@ class Pruning:
         return Explorer(self)
 
     def plot(self, kind: str = "both", ax: Any = None) -> Any:
-        """A Figure of the clusters' "dendrogram", the similarity "matrix" in tree order, or "both"."""
+        """A Figure of the "dendrogram", the similarity "matrix" in tree order, or "both"."""
         from simclust.explorer.plots import plot
 
         return plot(self, kind, ax)
@@ -366,7 +366,3 @@ def _first_items(tree: Tree, nodes: Array) -> dict[int, int]:
     stretch = tree.order[: tree.starts[nodes[-1]] + tree.sizes[nodes[-1]]]
     firsts = np.minimum.reduceat(stretch, tree.starts[nodes])
     return dict(zip(nodes.tolist(), firsts.tolist(), strict=True))
-
-
-def _by_first_item(clusters: dict[int, int]) -> list[int]:
-    return sorted(clusters, key=clusters.__getitem__)
