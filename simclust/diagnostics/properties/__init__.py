@@ -1,0 +1,1 @@
+"""Checks of the properties that the methods' guarantees rest on."""

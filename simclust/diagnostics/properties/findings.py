@@ -1,0 +1,157 @@
+"""The reports of `diagnose`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from simclust.diagnostics.properties.check import Check
+from simclust.diagnostics.report import Report, Table, percent
+
+SHOWN_ITEMS = 5
+COUNTED = ("relaxed_separation", "good_neighborhood", "core_structure")  # margins are in items
+
+# The first property that holds decides: its method, for an asymmetric similarity, and the promise.
+ADVICE = {
+    "sign_separation": ("components", "components", "it returns the classes, without k"),
+    "threshold_separation": ("components", "components", "it returns the classes"),
+    "strict_separation": ("single", "mutual_rank", "every class is a node of its tree"),
+    "strong_stability": ("average", "boruvka", "every class is a node of its tree"),
+    "weak_stability": ("average", None, "every class is a node of its tree"),
+    "good_neighborhood": ("robust", "robust", "its tree misplaces at most the noisy items"),
+    "relaxed_separation": ("list_refine", None, "its tree misplaces at most the noisy items"),
+    "core_structure": ("stable_kmedian", None, "under a metric it errs only outside the cores"),
+    "large_subsets": ("large_subsets", None, "a class that it finds survives rival clusters"),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis(Report, Mapping[str, Check]):
+    """Maps each property's name to its `Check`.
+
+    Attributes
+    ----------
+    purity : float
+        The mean share of classmates among an item's nearest others, as many as it has classmates.
+    """
+
+    similarity: str
+    n_items: int
+    n_labelled: int
+    n_classes: int
+    symmetric: bool
+    purity: float
+    checks: dict[str, Check]
+
+    def __getitem__(self, name: str) -> Check:
+        if name not in self.checks:
+            raise KeyError(f"no property is called {name!r}; choose from {', '.join(self)}")
+        return self.checks[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.checks)
+
+    def __len__(self) -> int:
+        return len(self.checks)
+
+    @property
+    def basis(self) -> str | None:
+        """The strongest property that holds and that a method can use."""
+        usable = (name for name, advice in ADVICE.items() if self.symmetric or advice[1])
+        return next((name for name in usable if self[name].holds), None)
+
+    @property
+    def method(self) -> str:
+        """The method to use."""
+        return str(ADVICE[self.basis][not self.symmetric]) if self.basis else "auto"
+
+    @property
+    def advice(self) -> str:
+        if self.basis is None:
+            share = percent(self["average_attraction"].share)
+            lists = " cluster_list offers alternatives." * bool(self["average_attraction"].holds)
+            return (
+                "Use method='auto': no method's guarantee is known to apply, as is usual on real "
+                f"data. {share} of the items prefer their own class on average.{lists}"
+            )
+        threshold = self[self.basis].details.get("threshold")
+        setting = "" if threshold is None else f" with threshold={threshold!r}"
+        return (
+            f"Use method={self.method!r}{setting}: {self.basis} holds, so {ADVICE[self.basis][2]}."
+        )
+
+    def _scope(self) -> str:
+        of_all = "" if self.n_labelled == self.n_items else f" (of {self.n_items:,})"
+        classes = "1 class" if self.n_classes == 1 else f"{self.n_classes:,} classes"
+        return f"{self.n_labelled:,} labelled items{of_all} in {classes}"
+
+    def _blocks(self) -> list[str | Table]:
+        table = [["property", "verdict", "margin", "items that pass", "worst items"]]
+        for name, check in self.items():
+            margin = check.interval
+            if name in COUNTED and isinstance(check.margin, int):
+                margin = " to ".join(dict.fromkeys(map(str, (check.lower, check.upper)))) + " items"
+            worst = ", ".join(map(str, (check.violators or [])[:SHOWN_ITEMS]))
+            worst = worst if len(worst) <= 60 else worst[:57] + "..."
+            table.append([name, check.verdict, margin, percent(check.share), worst])
+        remarks = [
+            f"{name}: {check.remark}."
+            for name, check in self.items()
+            if check.remark and not check.holds
+        ]
+        purity = f"Of an item's nearest neighbours, {percent(self.purity)} are in its class."
+        title = f"Diagnosis of {self.similarity} on {self._scope()}"
+        return [title, f"{self.advice} {purity}", table, *remarks]
+
+    def _fields(self) -> dict[str, Any]:
+        properties = {
+            name: {"holds": check.holds, "exact": check.exact} | vars(check)
+            for name, check in self.items()
+        }
+        summary = {name: value for name, value in vars(self).items() if name != "checks"}
+        return summary | {"method": self.method, "advice": self.advice, "properties": properties}
+
+
+class Ranking(Report, Mapping[str, Diagnosis]):
+    """Maps each similarity's name to its `Diagnosis`, best first.
+
+    Strict separation ranks first, then strong stability, then the sum of the neighbourhood
+    purity and the share of items that prefer their own class. None depends on units.
+    """
+
+    def __init__(self, reports: Mapping[str, Diagnosis]) -> None:
+        def merit(name: str) -> tuple[bool, bool, float]:
+            report = reports[name]
+            proven = (bool(report[p].holds) for p in ("strict_separation", "strong_stability"))
+            strict, strong = proven
+            return strict, strong, report.purity + (report["average_attraction"].share or 0)
+
+        self.ranking = sorted(reports, key=merit, reverse=True)
+        self.best = self.ranking[0]
+        self._reports = {name: reports[name] for name in self.ranking}
+
+    def __getitem__(self, name: str) -> Diagnosis:
+        return self._reports[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ranking)
+
+    def __len__(self) -> int:
+        return len(self.ranking)
+
+    def _blocks(self) -> list[str | Table]:
+        def cell(check: Check) -> str:
+            return check.verdict + ("" if check.share is None else f" ({percent(check.share)})")
+
+        best, reports = self[self.best], self.values()
+        table = [
+            ["", *(f"{place}. {name}" for place, name in enumerate(self, 1))],
+            ["neighbours in class", *(percent(report.purity) for report in reports)],
+            *([name, *(cell(report[name]) for report in reports)] for name in best),
+            ["method", *(report.method for report in reports)],
+        ]
+        title = f"Similarities ranked on {best._scope()}"
+        legend = "In brackets: the share of items that pass."
+        return [title, f"The best is {self.best}. {best.advice}", table, legend]
+
+    def _fields(self) -> dict[str, Any]:
+        return {"ranking": self.ranking, "reports": self._reports}
