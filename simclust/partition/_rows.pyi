@@ -1,0 +1,16 @@
+from simclust.arrays import Array
+
+def best_clusters(
+    values: Array,
+    rows: Array,
+    columns: Array,
+    starts: Array,
+    labels: Array,
+    places: Array,
+    sign: float,
+    by_median: bool,
+) -> Array: ...
+def sums_within(distances: Array, members: Array, squared: bool) -> Array: ...
+def sharing_tree(distances: Array, b: int) -> tuple[Array, Array]: ...
+def shift_members(pulls: Array, before: Array, after: Array, sums: Array) -> None: ...
+def block_sums(values: Array, members: Array, starts: Array) -> Array: ...
