@@ -41,14 +41,24 @@ def _new_axes(count: int, rows: int) -> Any:
 
 
 def _dendrogram(ax: Any, pruning: Pruning, nodes: Array) -> None:
-    """The tree above ``nodes``. Each is a wedge, from its own height down to its items."""
+    """The tree above ``nodes``. Each is a wedge, from its own height to the edge of the plot."""
     tree = pruning.tree
     heights = np.append(np.zeros(tree.n_leaves), tree.heights)
     leaders = tree.order[tree.starts[nodes]]
     tips = [(heights[node], float(row)) for row, node in enumerate(nodes)]
+    # Clusters of text all join close to the top, so the axis shows only the range that matters.
+    top = (
+        heights[tree.common_ancestors(leaders[:1], leaders[-1:])[0]]
+        if len(nodes) > 1
+        else tips[0][0]
+    )
+    lowest = heights[nodes].min()
+    floor = max(0, lowest - (top - lowest) / 3) if lowest < top else 0
     for (height, row), size in zip(tips, tree.sizes[nodes], strict=True):
         half = 0.45 * (size / tree.sizes[nodes].max()) ** 0.5
-        ax.fill([height, 0, 0], [row, row - half, row + half], color=f"C{int(row)}", alpha=0.7)
+        ax.fill(
+            [height, floor, floor], [row, row - half, row + half], color=f"C{int(row)}", alpha=0.7
+        )
     forks = tree.common_ancestors(leaders[:-1], leaders[1:]).tolist()
     while forks:
         at = int(np.argmin(forks))
@@ -64,7 +74,7 @@ def _dendrogram(ax: Any, pruning: Pruning, nodes: Array) -> None:
     ax.yaxis.tick_right()
     shown = f"The {len(nodes)} largest of " if len(nodes) < len(pruning) else ""
     ax.set(
-        xlim=(1.03 * tips[0][0] or 1, 0),
+        xlim=(top + (top - floor) / 30 or 1, floor),
         ylim=(len(nodes) - 0.4, -0.6),
         xlabel=tree.units if tree.scale.is_distance else f"{tree.ceiling:.3g} − {tree.units}",
         title=f"{shown}{len(pruning):,} cluster{'s' * (len(pruning) > 1)}",

@@ -43,7 +43,7 @@ export class App {
   }
 
   refresh() {
-    Object.assign(this, layOut(this.tree, this.session.isCluster, this.unfolded));
+    Object.assign(this, layOut(this.session, this.unfolded));
     this.largest = this.rows.reduce((most, row) => Math.max(most, row.size), 0);
     this.matchesIn = new Map();
     for (const item of this.matches) {

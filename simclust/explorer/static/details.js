@@ -131,10 +131,14 @@ export class Details {
   member(item, linked) {
     const { app } = this;
     const { items } = app;
-    const excerpt = items.excerpt(item);
+    const excerpt = items.line(item);
     const text =
       excerpt && element("p", { class: "excerpt", dir: "auto" }, ...this.marked(excerpt));
-    if (text) text.onclick = () => text.classList.add("open");
+    const open = () => {
+      text.replaceChildren(...this.marked(items.excerpt(item), Infinity));
+      text.classList.add("open");
+    };
+    if (text) text.addEventListener("click", open, { once: true });
     const place = () => userText(app.title(app.rowOf(item)));
     return element(
       "li",
@@ -152,10 +156,10 @@ export class Details {
   }
 
   // The text with the search's words marked, starting close to the first of them.
-  marked(text) {
+  marked(text, longestLead = 70) {
     if (!this.app.query) return [text];
     const parts = text.split(new RegExp(`(${wordsOf(this.app.query).join("|")})`, "iu"));
-    if (parts.length > 1 && parts[0].length > 70)
+    if (parts.length > 1 && parts[0].length > longestLead)
       parts[0] = `…${parts[0].slice(-50).toWellFormed()}`;
     return parts.map((part, place) => (place % 2 ? element("mark", {}, part) : part));
   }

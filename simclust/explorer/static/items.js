@@ -20,6 +20,13 @@ export class Items {
     return this.data.excerpts?.[item] ?? "";
   }
 
+  // The excerpt on one line, with a title or paragraph still set apart from the next.
+  line(item) {
+    return this.excerpt(item)
+      .trim()
+      .replace(/\n\s*\n/g, " · ");
+  }
+
   className(code) {
     return code < 0 ? "no label" : this.data.classes.names[code];
   }

@@ -2,11 +2,14 @@
 
 // A row is a cluster, or a run of stray clusters under the fork `node`. Either way its items are
 // one stretch of the tree's order. Forks and rows have a `y`, in rows, and a `depth` from 0 to 1.
-export function layOut(tree, isCluster, unfolded) {
+export function layOut({ tree, isCluster, state }, unfolded) {
   const { sizes } = tree;
+  // What a split passed over is folded whatever its size, unless it is much of the cluster.
+  const splitEnds = new Map(state.splits.filter(([top, end]) => sizes[end] > 0.75 * sizes[top]));
   const largestStray = Math.max(3, tree.n / 200);
-  const shedsStray = (node) => {
+  const shedsStray = (node, splitEnd = node) => {
     if (isCluster[node] || !isCluster[tree.small(node)]) return false;
+    if (node > splitEnd) return true;
     const size = sizes[tree.small(node)];
     return size === 1
       ? sizes[node] > 3
@@ -29,7 +32,7 @@ export function layOut(tree, isCluster, unfolded) {
     let rest = node;
     let strays = 0;
     const shown = shownDownTo >= 0 && tree.contains(node, shownDownTo);
-    for (; !shown && shedsStray(rest); rest = tree.large(rest)) strays++;
+    for (; !shown && shedsStray(rest, splitEnds.get(node)); rest = tree.large(rest)) strays++;
     if (strays > 1 && unfolded.has(node)) shownDownTo = rest;
     const [start, size] = [tree.starts[rest] + sizes[rest], sizes[node] - sizes[rest]];
     part.sides =

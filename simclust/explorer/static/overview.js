@@ -113,7 +113,7 @@ export class Overview {
     const tally = app.tally(row);
     const matches = app.matchesIn.get(row);
     const typical = row.strays ? app.members(row)[0] : about.typical[0];
-    const example = items.excerpt(typical).slice(0, 200) || items.id(typical);
+    const example = items.line(typical).slice(0, 200) || items.id(typical);
     const cell = (kind, ...parts) => element("div", { class: kind, role: "gridcell" }, ...parts);
     const commonest = tally && `${percent(tally[0][1] / row.size)} `;
     return element(

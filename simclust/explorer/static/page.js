@@ -2,7 +2,7 @@
 import { App } from "./app.js";
 
 const THEME_KEY = "simclust:theme";
-const STORED_NODES = 50000; // bounds the history that is stored beside the current state
+const STORED_NODES = 20000; // bounds the history that is stored beside the current state
 
 const pageData = JSON.parse(document.getElementById("data").textContent);
 const storageKey = `simclust:${pageData.key}`;
