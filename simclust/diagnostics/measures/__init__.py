@@ -1,0 +1,1 @@
+"""The measures of clusterability of Ackerman and Ben-David."""

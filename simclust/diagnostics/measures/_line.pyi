@@ -1,0 +1,3 @@
+from simclust.arrays import Array
+
+def prefix_losses(sums: Array, squares: Array, most: int) -> Array: ...

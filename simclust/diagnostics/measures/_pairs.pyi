@@ -1,0 +1,6 @@
+from simclust.arrays import Array
+
+def fold_labelings(tile: Array, top: int, left: int, labelings: Array, extremes: Array) -> None: ...
+def fold_merges(
+    tile: Array, top: int, left: int, joins: Array, reached: Array, widths: Array
+) -> None: ...
