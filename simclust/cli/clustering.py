@@ -1,0 +1,171 @@
+"""``simclust cluster`` and ``simclust assign``."""
+
+import io
+import os
+import shutil
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from simclust.api import clustering
+from simclust.api.request import Request
+from simclust.arrays import is_sparse
+from simclust.cli import inputs
+from simclust.io.atomic import Writer, write_atomically
+from simclust.io.exports import EXPORTS, check_export, tab_separated
+from simclust.io.saved import write_saved
+from simclust.result import Clustering
+
+PAGE_NAME = "tree.html"
+CHECKPOINT_NAME = "checkpoint"
+SECONDS_TO_CONNECT = 10
+
+
+def cluster(args: Namespace) -> None:
+    options = dict(args.option) | inputs.given(
+        k=args.k,
+        threshold=args.threshold,
+        neighbors=args.neighbors,
+        min_cluster_size=args.min_cluster_size,
+        reassign=args.reassign,
+        symmetrize=args.symmetrize,
+        sample=args.sample,
+        voters=args.voters,
+        approximate=args.approximate,
+        random_state=args.seed,
+    )
+    # Everything that can be refused is, before the long part starts.
+    request = Request.parse(args.method, **options)
+    if not args.output and (len(args.output_format) > 1 or args.output_format == ["xlsx"]):
+        raise ValueError("several output formats, and xlsx, need a folder: give -o DIR")
+    dataset = inputs.read_input(args)
+    similarity = inputs.choose_similarity(args.similarity, dict(args.param), dataset)
+    for name in args.output_format:
+        check_export(name, dataset, not request.flat)
+    with ExitStack() as stack:
+        folder = args.output and stack.enter_context(_folder(Path(args.output)))
+        if args.checkpoint or (folder and args.checkpoint is None):
+            place = Path(args.checkpoint or folder / CHECKPOINT_NAME)
+            options["checkpoint"] = stack.enter_context(_folder(place))
+        if args.scheduler:
+            options["client"] = stack.enter_context(_connect(args.scheduler))
+        result = clustering.cluster(
+            dataset, similarity, method=args.method, **options, **inputs.resources(args)
+        )
+        if folder:
+            write_folder(result, folder, args.output_format)
+            for stale in (folder / CHECKPOINT_NAME).glob("*.tiles"):  # from runs on other input
+                stale.unlink()
+        else:
+            _print(partial(EXPORTS[(args.output_format or ["tsv"])[0]][1], result))
+    inputs.note(args, f"{inputs.describe(dataset)} in {_outcome(result)}")
+    inputs.note(args, _choices(result))
+
+
+def assign(args: Namespace) -> None:
+    result = inputs.load_result(args)
+    trained_on = result.dataset
+    overrides: dict[str, Any] = {}
+    if result.similarity.takes_pairs:
+        kind = "hits" if trained_on.similarity == "hits" else None
+        kind = kind or ("edges" if is_sparse(trained_on.items) else "matrix")
+        overrides = {"against": result.ids, "format": args.format or kind}
+        overrides["directed"] = args.directed or trained_on.directed
+    elif trained_on.similarity == "tfidf":
+        overrides = {"format": args.format or "text"}
+    new = inputs.read_input(args, **overrides)
+    labels = result.assign(new, voters=args.voters, **inputs.resources(args))
+    heads = [*(result.ids[item] for item in result.representatives.tolist()), ""]
+    table = tab_separated(
+        [
+            ["id", *new.ids],
+            ["cluster", *labels.tolist()],
+            ["representative", *(heads[label] for label in labels.tolist())],
+        ]
+    )
+    if args.output:
+        write_atomically({Path(args.output): lambda stream: stream.write(table)})
+    else:
+        _print(lambda stream: stream.write(table))
+    unplaced = int((labels < 0).sum())
+    inputs.note(args, f"{inputs.describe(new)} assigned; {unplaced:,} related to no cluster (-1)")
+
+
+def write_folder(result: Clustering, folder: Path, formats: Iterable[str] = ()) -> None:
+    """All files of a result, or none."""
+    formats = ["tsv", *formats, *([] if result.tree is None else ["newick"])]
+    files: dict[Path, Writer] = {
+        folder / EXPORTS[name][0]: partial(EXPORTS[name][1], result) for name in formats
+    }
+    if result.tree is not None:
+        files[folder / PAGE_NAME] = partial(write_page, result)
+    write_atomically(files | {folder / inputs.SAVED_NAME: partial(write_saved, result)})
+    if result.tree is None:  # an earlier run's tree would pass for this one's
+        for name in (PAGE_NAME, EXPORTS["newick"][0]):
+            (folder / name).unlink(missing_ok=True)
+
+
+def write_page(result: Clustering, stream: IO[bytes]) -> None:
+    from simclust.explorer.page import render_page
+
+    stream.write(render_page(result).encode())
+
+
+def _print(write: Writer) -> None:
+    """Nothing is printed unless all of it could be made."""
+    content = io.BytesIO()
+    write(content)
+    content.seek(0)
+    shutil.copyfileobj(content, sys.stdout.buffer)
+    sys.stdout.flush()
+
+
+@contextmanager
+def _folder(path: Path) -> Iterator[Path]:
+    """A folder that can be written to. One made for this run goes again if it stays empty."""
+    is_ours = not path.exists() or path.name == CHECKPOINT_NAME
+    if path.is_file():
+        raise ValueError(f"{path} is a file; a folder is needed")
+    path.mkdir(parents=True, exist_ok=True)
+    if not os.access(path, os.W_OK):
+        raise ValueError(f"{path}: the folder cannot be written to")
+    try:
+        yield path
+    finally:
+        if is_ours:
+            with suppress(OSError):
+                path.rmdir()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: pip install 'simclust[dask]'") from None
+    return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+
+
+def _outcome(result: Clustering) -> str:
+    sizes = np.bincount(result.labels + 1, minlength=1)
+    spread = f" of {sizes[1:].min():,} to {sizes[1:].max():,}" if len(sizes) > 2 else ""
+    unplaced = f", and {sizes[0]:,} in none (-1)" if sizes[0] else ""
+    plural = "" if result.n_clusters == 1 else "s"
+    return f"{result.n_clusters:,} cluster{plural}{spread}{unplaced}"
+
+
+def _choices(result: Clustering) -> str:
+    parts = [f"similarity {result.similarity.name or result.similarity}", f"method {result.method}"]
+    for name, value in result.details.items():
+        if name == "exact":
+            parts.append("exact" if value else "approximate")
+        elif isinstance(value, float | np.floating):
+            parts.append(f"{name} {value:.4g}")
+        elif isinstance(value, str | int | np.integer):
+            parts.append(f"{name} {value}")
+    return ", ".join(parts)

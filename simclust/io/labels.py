@@ -1,0 +1,40 @@
+"""Known classes from a file of their own."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from simclust.dataset import ID_COLUMN, LABEL_COLUMNS
+from simclust.io.options import Options
+from simclust.io.source import PathLike, Source
+from simclust.io.table import Table
+
+
+def read_labels(path: PathLike, ids: Sequence[Any], encoding: str | None = None) -> list[Any]:
+    """A label, or None, for each ID, from rows of ID and label or from one label a row."""
+    source, options, names = Source(path, encoding), Options(), [str(name) for name in ids]
+    table = Table(source, options)
+    if table.names is None and table.width > 1 and table.sample[0][1][0].strip() not in names:
+        table = Table(source, replace(options, header=len(table.sample) > 1))
+    if len(table.columns) == 1:
+        labels = table.read(table.columns, [])[0][0].tolist()
+        if len(labels) != len(ids):
+            raise source.error(f"{len(labels)} labels for {len(ids)} items; give 'id label' rows")
+        return list(labels)
+    key = table.find(None, [ID_COLUMN]) or table.columns[0]
+    value = table.find(None, [*LABEL_COLUMNS, "cluster"])
+    if value is None:
+        value = next(column for column in table.columns if column != key)
+    keys, values = (words.tolist() for words in table.read([key, value], [])[0])
+    source.check_ids(keys, table.line_of)
+    known = dict(zip(keys, values, strict=True))
+    strays = known.keys() - names
+    if len(strays) == len(known):
+        raise source.error(f"none of its IDs, such as {keys[0]!r}, is in the data ({names[0]!r})")
+    if strays:
+        warnings.warn(
+            f"{source.name}: {len(strays):,} IDs, such as {min(strays)!r}, are not in the data",
+            stacklevel=2,
+        )
+    return [known.get(name) or None for name in names]

@@ -1,0 +1,175 @@
+"""Values for some pairs: edge lists, and the tables of sequence searches."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from simclust.arrays import Array
+from simclust.dataset import Dataset
+from simclust.io.bulk import Words
+from simclust.io.table import Table
+
+HIT_COLUMNS = 12
+E_VALUE_COLUMN = 10
+HIT_CAP = 1075.0  # just above -log2 of the smallest positive float, so an E-value of 0 is best
+NO_HIT = "*"  # DIAMOND's subject for a query that found nothing
+_WEIGHT_NAMES = ("weight", "score", "similarity", "distance", "value")
+_E_VALUE_NAMES = ("evalue", "e-value", "e_value")
+
+
+def is_hit_table(table: Table) -> bool:
+    if table.names is not None:
+        return table.link_ends is not None and table.find(None, _E_VALUE_NAMES) is not None
+    if _commented_fields(table):
+        return True
+    rows = [cells for _, cells in table.sample if len(cells) >= HIT_COLUMNS]
+    if not rows or not all(map(table.is_numeric, range(2, HIT_COLUMNS))):
+        return False
+    counts = all(cell.lstrip("-").isdecimal() for cells in rows for cell in cells[3:10])
+    tiny = any("e-" in cells[E_VALUE_COLUMN].lower() for cells in rows)
+    return counts and (tiny or not table.is_numeric(1))
+
+
+def is_edge_list(table: Table) -> bool:
+    """Whether the header says so, or two columns of single words share names."""
+    if table.link_ends is not None:
+        return True
+    if table.width not in (2, 3) or table.is_numeric(0) or table.is_numeric(1):
+        return False
+    rows = [cells for _, cells in table.sample if len(cells) == table.width]
+    if table.width == 3:
+        unnamed = table.names is None and not table.options.named_columns
+        if not table.is_numeric(2):
+            return False
+        if unnamed and all(len(cell.split()) == 1 for cells in rows for cell in cells[:2]):
+            return True
+    return not {cells[0] for cells in rows}.isdisjoint(cells[1] for cells in rows)
+
+
+def read_edges(table: Table) -> Dataset:
+    ends = _ends(table)
+    others = [column for column in table.columns if column not in ends]
+    weight = table.find(None, _WEIGHT_NAMES)
+    if weight is None and len(others) > 1:
+        raise table.source.error(
+            "an edge is 'source target [weight]'; among more columns, call one 'weight'",
+            table.sample[0][0],
+        )
+    (sources, targets), values = table.read(ends, others if weight is None else [weight])
+    weights = values[:, 0] if values.shape[1] else np.ones(len(values))
+    ids, rows, columns = _number_nodes(table, sources, targets)
+    return _as_dataset(table, ids, rows, columns, weights, table.options.directed, "walk")
+
+
+def read_hits(table: Table) -> Dataset:
+    """Each pair's better -log2 E. Self hits and hits with E of 1 or more only declare items."""
+    (queries, subjects), values = table.read(_ends(table), [_e_value_column(table)])
+    e_values = values[:, 0]
+    unaligned = np.array([name == NO_HIT for name in subjects.names])[subjects.codes]
+    for row in np.flatnonzero((e_values < 0) & ~unaligned)[:1]:
+        raise table.source.error(f"the E-value {e_values[row]:g} is negative", table.line_of(row))
+    if unaligned.any():
+        codes = np.where(unaligned, queries.codes + len(subjects.names), subjects.codes)
+        subjects = Words(subjects.names + queries.names, codes)
+    # BLAST's commented form also lists the queries that found nothing.
+    commented = table.sheet is None and table.source.utf8.startswith(b"# ")
+    listed = re.findall(rb"\n# Query: (\S+)", table.source.utf8) if commented else []
+    ids, rows, columns = _number_nodes(table, queries, subjects, map(bytes.decode, listed))
+    kept = (rows != columns) & (e_values < 1)
+    with np.errstate(divide="ignore"):
+        scores = np.minimum(-np.log2(e_values[kept]), HIT_CAP)
+    return _as_dataset(table, ids, rows[kept], columns[kept], scores, False, "hits")
+
+
+def _ends(table: Table) -> tuple[int, int]:
+    if len(table.columns) < 2:
+        raise table.source.error("each row must name two items", table.sample[0][0])
+    return table.link_ends or (table.columns[0], table.columns[1])
+
+
+def _commented_fields(table: Table) -> list[str]:
+    found = table.sheet is None and re.search(rb"# Fields: (.*)", table.source.utf8[:1_000_000])
+    return found[1].decode().split(", ") if found else []
+
+
+def _e_value_column(table: Table) -> int:
+    if (named := table.find(None, _E_VALUE_NAMES)) is not None:
+        return named
+    if "evalue" in (fields := _commented_fields(table))[: table.width]:
+        return fields.index("evalue")
+    if table.width >= HIT_COLUMNS or table.width == 3:
+        return min(E_VALUE_COLUMN, table.width - 1)
+    raise table.source.error(
+        f"there are {table.width} columns; expected the standard 12, or 'query subject evalue', "
+        "or a header with 'evalue'",
+        table.sample[0][0],
+    )
+
+
+def _number_nodes(
+    table: Table, sources: Words, targets: Words, declared: Iterable[str] = ()
+) -> tuple[list[str], Array, Array]:
+    """The IDs, in the caller's order or by first appearance, and each link's two positions."""
+    given = table.options.ids
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(given or declared))}
+    known, ends = len(numbers), np.empty((len(sources.codes), 2), np.intp)
+    for side, words in enumerate((sources, targets)):
+        coded = [numbers.setdefault(name, len(numbers)) for name in words.names]
+        ends[:, side] = np.array(coded)[words.codes]
+    names, first = list(numbers), np.full(len(numbers), ends.size)
+    np.minimum.at(first, ends.ravel(), np.arange(ends.size))
+    added = known + np.argsort(first[known:])[: (first[known:] < ends.size).sum()]
+    if "" in numbers and first[numbers[""]] < ends.size:
+        raise table.source.error("an ID is empty", table.line_of(first[numbers[""]] // 2))
+    if given and len(added):
+        line = table.line_of(first[added[0]] // 2)
+        raise table.source.error(f"{names[added[0]]!r} is not in the list of IDs", line)
+    order, places = np.concatenate([np.arange(known), added]), np.empty(len(names), np.intp)
+    places[order] = np.arange(len(order))
+    return [names[number] for number in order.tolist()], places[ends[:, 0]], places[ends[:, 1]]
+
+
+def _as_dataset(
+    table: Table,
+    ids: list[str],
+    rows: Array,
+    columns: Array,
+    weights: Array,
+    directed: bool,
+    similarity: str,
+) -> Dataset:
+    if not directed:
+        rows, columns = np.concatenate([rows, columns]), np.concatenate([columns, rows])
+        weights = np.concatenate([weights, weights])
+    if (against := table.options.against) is None:
+        matrix = _strongest(rows, columns, weights, (len(ids), len(ids)))
+        return Dataset(
+            matrix, ids, similarity=similarity, links=similarity == "walk", directed=directed
+        )
+    old = {str(name): place for place, name in enumerate(against)}
+    places = np.array([old.get(name, -1) for name in ids])
+    new = places < 0
+    if not new.any():
+        raise table.source.error("every item in it is already clustered")
+    kept = new[rows] & ~new[columns]
+    rows, columns = (np.cumsum(new) - 1)[rows[kept]], places[columns[kept]]
+    matrix = _strongest(rows, columns, weights[kept], (int(new.sum()), len(old)))
+    return Dataset(matrix, [name for name in ids if name not in old], similarity=similarity)
+
+
+def _strongest(rows: Array, columns: Array, weights: Array, shape: tuple[int, int]) -> Any:
+    """CSR with the largest weight of each repeated pair; SciPy's own conversion would add them."""
+    from scipy.sparse import coo_array, csr_array
+
+    # With a column for each link nothing is added, and the conversion is a counting sort by row.
+    count = len(weights)
+    by_row = coo_array((weights, (rows, np.arange(count))), (shape[0], max(count, 1))).tocsr()
+    links = csr_array((by_row.data, columns[by_row.indices], by_row.indptr), shape)
+    links.sort_indices()
+    starts = np.diff(links.indices, prepend=-1) != 0
+    starts[links.indptr[links.indptr < count]] = True
+    firsts = np.flatnonzero(starts)
+    best = np.maximum.reduceat(links.data, firsts)
+    return csr_array((best, links.indices[firsts], firsts.searchsorted(links.indptr)), shape)
