@@ -129,7 +129,8 @@ class Clustering:
             return np.empty(0, np.intp)
         if voters is not None:
             check_count("voters", voters)
-        workers = Workers(**{"n_jobs": self.comparison.workers.threads} | resources)
+        resources.setdefault("n_jobs", self.comparison.workers.threads)
+        workers = Workers(**resources)
         labels = place(
             replace(self.comparison, workers=workers).against(new_items), self.labels, voters
         )

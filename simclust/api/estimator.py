@@ -107,7 +107,7 @@ class SimilarityClustering(ClusterMixin, BaseEstimator):
         """Tables of numbers get scikit-learn's checks; the similarity checks other items."""
         if reset:
             for stale in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(stale, None)
+                self.__dict__.pop(stale, None)
         similarity = self._similarity()
         if hasattr(X, "columns"):
             # The columns keep their roles: an ID or a label is never a feature.

@@ -43,7 +43,8 @@ def _new_axes(count: int, rows: int) -> Any:
 def _dendrogram(ax: Any, pruning: Pruning, nodes: Array) -> None:
     """The tree above ``nodes``. Each is a wedge, from its own height to the edge of the plot."""
     tree = pruning.tree
-    heights = np.append(np.zeros(tree.n_leaves), tree.heights)
+    # Counted from the ceiling, heights are minus the scores, which the axis can label as they are.
+    heights = np.append(np.zeros(tree.n_leaves), tree.heights) - tree.ceiling
     leaders = tree.order[tree.starts[nodes]]
     tips = [(heights[node], float(row)) for row, node in enumerate(nodes)]
     # Clusters of text all join close to the top, so the axis shows only the range that matters.
@@ -53,7 +54,7 @@ def _dendrogram(ax: Any, pruning: Pruning, nodes: Array) -> None:
         else tips[0][0]
     )
     lowest = heights[nodes].min()
-    floor = max(0, lowest - (top - lowest) / 3) if lowest < top else 0
+    floor = max(heights[0], lowest - (top - lowest) / 3) if lowest < top else heights[0]
     for (height, row), size in zip(tips, tree.sizes[nodes], strict=True):
         half = 0.45 * (size / tree.sizes[nodes].max()) ** 0.5
         ax.fill(
@@ -72,11 +73,12 @@ def _dendrogram(ax: Any, pruning: Pruning, nodes: Array) -> None:
     ]
     ax.set_yticks(range(len(nodes)), labels, fontsize="small", parse_math=False)
     ax.yaxis.tick_right()
+    ax.xaxis.set_major_formatter(lambda height, _: f"{-tree.scale.sign * height + 0:g}")
     shown = f"The {len(nodes)} largest of " if len(nodes) < len(pruning) else ""
     ax.set(
-        xlim=(top + (top - floor) / 30 or 1, floor),
+        xlim=(top + ((top - floor) / 30 or 1), floor),
         ylim=(len(nodes) - 0.4, -0.6),
-        xlabel=tree.units if tree.scale.is_distance else f"{tree.ceiling:.3g} − {tree.units}",
+        xlabel=tree.units,
         title=f"{shown}{len(pruning):,} cluster{'s' * (len(pruning) > 1)}",
     )
     ax.spines[["left", "top", "right"]].set_visible(False)

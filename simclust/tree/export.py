@@ -50,7 +50,8 @@ def to_networkx(tree: Tree, pruning: Pruning | None = None) -> Any:
     if pruning is not None:
         cluster_sizes = pruning.sizes[pruning.labels[tree.order[tree.starts]]]
         kept = tree.sizes >= cluster_sizes
-    if (named := pruning or (tree.origin and overview(tree))) is not None:
+    if pruning is not None or tree.origin is not None:
+        named = pruning or overview(tree)
         names = named.names | dict(zip(named.nodes, cluster_names(named, named.nodes), strict=True))
     heights, sizes = [0.0] * n + tree.heights.tolist(), tree.sizes.tolist()
     graph = nx.DiGraph(root=tree.root, units=tree.units)

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from planted_topics import topic_result
@@ -5,6 +6,7 @@ from planted_trees import AWKWARD, blobs_with_strays, chain, random_tree, tree_o
 from playwright.sync_api import expect
 
 import simclust as sc
+from simclust.tree import Scale
 
 
 def press(page, name, row=0):
@@ -146,3 +148,9 @@ def test_a_very_deep_chain_works_and_draws_only_the_rows_in_view(open_page):
     assert page.get_by_role("row").count() < 40
     page.keyboard.press("m")
     assert sizes(page) == [100_000]
+
+
+def test_many_small_families_are_not_taken_for_strays(open_page):
+    pairs = np.arange(0, 2000, 2)
+    tree = sc.Tree.from_edges(range(2000), pairs, pairs + 1, np.ones(1000), Scale("similarity"))
+    expect(open_page(tree.prune(1000)).locator("h1")).to_have_text("1,000 clusters")

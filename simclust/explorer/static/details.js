@@ -73,13 +73,14 @@ export class Details {
     return element("label", { class: "naming" }, field, element("span", {}, "Rename"));
   }
 
-  // The nearest branches above that are clearly larger.
+  // The nearest branches above that are clearly larger. A representative's ID would say nothing.
   ancestors(row) {
     const { tree } = this.app;
     const names = [];
     let size = row.size;
     for (let node = row.node; node >= 0 && node < tree.root; node = tree.parents[node]) {
       if (tree.sizes[node] < 1.3 * size || tree.sizes[node] > 0.9 * tree.n) continue;
+      if (!this.app.data.summaries[node]?.name) continue;
       size = tree.sizes[node];
       names.push(
         names.length ? " ‹ " : "Within ",

@@ -6,7 +6,9 @@ export function layOut({ tree, isCluster, state }, unfolded) {
   const { sizes } = tree;
   // What a split passed over is folded whatever its size, unless it is much of the cluster.
   const splitEnds = new Map(state.splits.filter(([top, end]) => sizes[end] > 0.75 * sizes[top]));
-  const largestStray = Math.max(3, tree.n / 200);
+  // Other strays are tiny beside the average item's cluster, so many small families keep their rows.
+  const usualSize = state.nodes.reduce((sum, node) => sum + sizes[node] ** 2, 0) / tree.n;
+  const largestStray = Math.min(tree.n / 200, usualSize / 50);
   const shedsStray = (node, splitEnd = node) => {
     if (isCluster[node] || !isCluster[tree.small(node)]) return false;
     if (node > splitEnd) return true;

@@ -36,7 +36,7 @@ export class Overview {
       "div",
       { class: "row heading" },
       element("span", {}, "Cluster", element("i", {}, " · too broad? Split it")),
-      element("span", {}, classes ? "Size and known labels" : "Size"),
+      element("span", {}, "Size", classes && element("i", {}, " and known labels")),
       element("span", { class: "number", title: meaning }, spread ? "Spread" : "Cohesion"),
     );
     this.view = element("section", { class: "overview" }, heading, this.list);
@@ -115,7 +115,8 @@ export class Overview {
     const typical = row.strays ? app.members(row)[0] : about.typical[0];
     const example = items.line(typical).slice(0, 200) || items.id(typical);
     const cell = (kind, ...parts) => element("div", { class: kind, role: "gridcell" }, ...parts);
-    const commonest = tally && `${percent(tally[0][1] / row.size)} `;
+    const commonest =
+      tally && element("span", { class: "share" }, `${percent(tally[0][1] / row.size)} `);
     return element(
       "div",
       {

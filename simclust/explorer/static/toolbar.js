@@ -9,8 +9,21 @@ export class Toolbar {
     this.app = app;
     const { session, data } = app;
     this.count = element("h1");
-    this.undo = button("Undo", "Undo (Z)", () => session.undo());
-    this.redo = button("Redo", "Redo (Shift+Z)", () => session.redo());
+    // A button that disables itself would take the keyboard's focus with it.
+    const step = (action) => () => {
+      action();
+      app.focus();
+    };
+    this.undo = button(
+      "Undo",
+      "Undo (Z)",
+      step(() => session.undo()),
+    );
+    this.redo = button(
+      "Redo",
+      "Redo (Shift+Z)",
+      step(() => session.redo()),
+    );
     const reset = () => session.edit(session.read(session.opening));
     const group = (...parts) => element("div", { class: "group" }, ...parts);
     const source = `of ${counted(app.tree.n, "item")}${data.similarity ? `, by ${data.similarity}` : ""}`;
