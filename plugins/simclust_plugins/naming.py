@@ -1,7 +1,7 @@
 """Names for groups of items, from the terms that set them apart."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from simclust_plugins.tokens import count_words
 TERMS_A_NAME = 4
 CHARACTERS_A_TEXT = 3000
 LONGEST_WORD = 30
+GROUPS_A_BATCH = 256
 _SEQUENCE = re.compile(r"[A-Z*.-]{12,}|[acgtun]{12,}")
 
 
@@ -52,29 +53,31 @@ def distinctive_columns(counts: Any, groups: list[Array], spell: Callable[[int],
     A column held by a share p of the group and q of all rows scores p · ln(p / q), its part in
     the group's divergence from the whole. It must be held by two members, unless there is only one.
     """
-    from scipy.sparse import csr_array
-
-    if len(groups) == 0:
-        return []
     holds, spell = (counts != 0).astype(np.float32), cache(spell)
     overall = holds.sum(axis=0) / holds.shape[0]
-    sizes = [len(group) for group in groups]
-    members = np.concatenate(groups).astype(np.intp)
-    membership = csr_array(
-        (np.ones(len(members), np.float32), members, np.cumsum([0, *sizes])),
-        shape=(len(groups), holds.shape[0]),
-    )
-    holders = membership @ holds
     names = []
-    for size, start, end in zip(sizes, holders.indptr, holders.indptr[1:], strict=False):
-        shared = holders.data[start:end] >= min(2, size)
-        columns, share = holders.indices[start:end][shared], holders.data[start:end][shared] / size
+    for size, columns, holders in _tallies(holds, groups):
+        shared = holders >= min(2, size)
+        columns, share = columns[shared], holders[shared] / size
         # The small constant lets a group of everything be named after its commonest columns.
         scores = share * (np.log(share / overall[columns]) + 0.05)
         strong = np.flatnonzero(scores > scores.max(initial=0) / 5)
         best = columns[strong[np.lexsort((columns[strong], -scores[strong]))]]
         names.append(_joined(map(spell, best[: 10 * TERMS_A_NAME].tolist())))
     return names
+
+
+def _tallies(holds: Any, groups: list[Array]) -> Iterator[tuple[int, Array, Array]]:
+    """Each group's size, the columns that it holds, and how many members hold each."""
+    from scipy.sparse import csr_array
+
+    for first in range(0, len(groups), GROUPS_A_BATCH):
+        batch = groups[first : first + GROUPS_A_BATCH]
+        sizes, members = [len(group) for group in batch], np.concatenate(batch).astype(np.intp)
+        membership = np.ones(len(members), np.float32), members, np.cumsum([0, *sizes])
+        sums = csr_array(membership, shape=(len(batch), holds.shape[0])) @ holds
+        for size, start, end in zip(sizes, sums.indptr, sums.indptr[1:], strict=False):
+            yield size, sums.indices[start:end], sums.data[start:end]
 
 
 def _joined(words: Iterable[str]) -> str:

@@ -60,12 +60,22 @@ def _likely_nodes(pruning: Pruning) -> list[int]:
     """
     tree, n = pruning.tree, pruning.tree.n_leaves
     opening = _largest_first(tree, np.array(pruning.nodes))[:OPENING_CLUSTERS]
-    around = np.maximum(pruning.sizes[pruning.labels[tree.order[tree.starts[n:]]]], tree.sizes[n:])
-    promise = (tree.sizes[tree.children].min(axis=1) - 0.9) / np.sqrt(around)
-    forks = np.union1d(
-        np.argsort(-promise, kind="stable")[:FORKS], np.arange(n - 1)[-SLIDER_CLUSTERS:]
+    sizes, sides = tree.sizes[n:], tree.sizes[tree.children]
+    clusters = pruning.labels[tree.order[tree.starts[n:]]]
+    # Along a chain the nodes hardly differ, so one stands for each 5% of growth.
+    distinct = 100 * sides.min(axis=1) > sizes
+    distinct[
+        np.unique(clusters + len(pruning) * (20 * np.log(sizes)).astype(int), return_index=True)[1]
+    ] = True
+    promise = (sides.min(axis=1) - 1 + distinct / 10) / np.sqrt(
+        np.maximum(pruning.sizes[clusters], sizes)
     )
-    others = np.setdiff1d(np.append(tree.children[forks], forks + n), opening)
+    forks = np.argsort(-promise, kind="stable")[:FORKS]
+    whole = np.union1d(forks[distinct[forks]], np.arange(n - 1)[-SLIDER_CLUSTERS:])
+    smaller = tree.children[forks, sides[forks].argmin(axis=1)]
+    others = np.setdiff1d(
+        np.concatenate([whole + n, tree.children[whole].ravel(), smaller]), opening
+    )
     nodes = np.append(opening, _largest_first(tree, others))
     return nodes[nodes >= n].tolist()
 

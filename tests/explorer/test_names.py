@@ -68,3 +68,9 @@ def test_a_flat_result_has_no_page():
     result = sc.cluster([[0], [1], [9]], "euclidean", method="components", threshold=2)
     with pytest.raises(ValueError, match="gives no tree"):
         render_page(result)
+
+
+def test_a_chain_is_summarised_sparsely_but_all_the_way_down():
+    result = sc.cluster(np.arange(3000.0)[:, None] ** 2, "euclidean", k=1, method="single")
+    sizes = np.sort(result.tree.sizes[list(map(int, payload(result.pruning)["summaries"]))])
+    assert len(sizes) < 400 and sizes[0] == 2 and (sizes[11:] / sizes[10:-1]).max() < 1.1
