@@ -150,13 +150,6 @@ def _classes(dataset: Dataset, labels: Any) -> tuple[Array, list[Any]]:
     return classes, [labels[item] for item in first[codes >= 0]]
 
 
-def _allowed(target: Target, noise: float | None, factor: int) -> int:
-    """Noisy items tolerated: a guarantee wants every class above ``factor`` times as many."""
-    return (
-        (int(target.sizes.min()) - 1) // factor if noise is None else int(noise * target.n + 1e-9)
-    )
-
-
 def _separation(
     target: Target, outsiders: Array, noise: float | None, budget: float
 ) -> dict[str, Check]:
@@ -165,12 +158,8 @@ def _separation(
         "sign_separation": separation.sign_separation(target),
         "threshold_separation": separation.threshold_separation(target),
         "strict_separation": separation.strict_separation(target),
-        "relaxed_separation": noisy.relaxed_separation(
-            target, least, deleted, _allowed(target, noise, 5)
-        ),
-        "good_neighborhood": noisy.good_neighborhood(
-            target, outsiders, deleted, _allowed(target, noise, 6)
-        ),
+        "relaxed_separation": noisy.relaxed_separation(target, least, deleted, noise),
+        "good_neighborhood": noisy.good_neighborhood(target, outsiders, deleted, noise),
     }
 
 
@@ -199,6 +188,6 @@ def _approximation(
         return {"core_structure": ASYMMETRIC, "approximation_stability": ASYMMETRIC}
     medians = Medians(target)
     return {
-        "core_structure": medians.core_structure(_allowed(target, noise, 2), radius),
+        "core_structure": medians.core_structure(noise, radius),
         "approximation_stability": medians.approximation_stability(c, epsilon, Budget(budget)),
     }

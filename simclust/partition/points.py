@@ -70,6 +70,16 @@ class Points:
 
 def euclidean_rows(comparison: Comparison) -> Any:
     """Dense or CSR vectors behind the similarity, or None if it has none."""
+    rows = _rows(comparison)
+    if is_sparse(rows):
+        from scipy.sparse import csr_array
+
+        rows = csr_array(rows, copy=True)
+        rows.eliminate_zeros()  # so that equal vectors are stored alike
+    return rows
+
+
+def _rows(comparison: Comparison) -> Any:
     similarity, encoded = comparison.similarity, comparison.encoded
     if (vectors := similarity.vectors(encoded)) is not None:
         return vectors

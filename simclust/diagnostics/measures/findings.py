@@ -20,6 +20,8 @@ MEASURES = {
     "perturbation_loss": ("pert. loss", "low"),
     "perturbation_distance": ("pert. distance", "low"),
 }
+FEW_ITEMS = 30
+TOO_FEW = "Among so few items, even clear groups can be hard to tell from chance."
 DISTANCES_ONLY = "The other measures need Euclidean vectors, and this is a plain distance."
 
 
@@ -193,4 +195,7 @@ def _notes(reports: list[Clusterability]) -> list[str]:
             if found.note:
                 notes.setdefault(found.note, {})[name] = None
     lines = [f"{', '.join(names)}: {note}." for note, names in notes.items()]
-    return lines + [DISTANCES_ONLY] * (reports[0].loss is None)
+    chance = reports[0].n_items < FEW_ITEMS and not any(
+        r.gap and r.gap.significant for r in reports
+    )
+    return lines + [DISTANCES_ONLY] * (reports[0].loss is None) + [TOO_FEW] * chance

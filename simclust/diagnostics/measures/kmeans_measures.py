@@ -32,7 +32,7 @@ def kmeans_measures(
         cut = pairs.tree.cut(k=k)
         cut_losses[k], solutions[k] = points.loss(cut), improved(solutions[k], points, cut)
         # Any other clustering joins a pair from two of the cut's clusters, and pays for that.
-        if cut_losses[k] < pairs.splits[k] ** 2 / 2:
+        if cut_losses[k] < pairs.splits[k] ** 2 / 2 and not solutions[k].complete:
             solutions[k] = Solution([cut], cut_losses[k], 0).certified()
     owners = np.array([k for k in ks for _ in solutions[k].clusterings])
     extremes = pairs.measure([labels for k in ks for labels in solutions[k].clusterings])
@@ -45,14 +45,14 @@ def kmeans_measures(
         attained = max(ratio(*pair) for pair in extremes[owners == k])
         epter = pairs.epter(k, attained)
         cut_may_win = cut_losses.get(k, 0) <= best.loss * (1 + EQUAL_LOSS)
+        explained = ratio(points.total, best.loss) - 1
         in_loss, in_distance = _perturbation(points, best, shift, seed)
         return Clusterability(
             k,
             points.n,
             epter,
             variance_ratio=Estimate.within(
-                *(ratio(points.total, loss) - 1 for loss in (best.loss, best.loss, best.floor)),
-                exact=best.optimal,
+                explained, explained, ratio(points.total, best.floor) - 1, best.optimal
             ),
             separability=Estimate.within(
                 ratio(best.loss, fewer.loss),

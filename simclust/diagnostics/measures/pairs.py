@@ -11,7 +11,7 @@ from simclust.graph.comparison import Comparison
 from simclust.graph.workers import Workers
 from simclust.hierarchy.single import single_linkage
 
-MOST_SECONDS = 20  # of `Comparison.seconds` for one pass; beyond it a sample stands in
+MOST_SECONDS = 8  # of `Comparison.seconds` for one pass; beyond it a sample stands in
 SMALL_MATRIX = 2**29  # single linkage keeps a matrix only within a quarter of this many bytes
 BAND, TILE = 256, 1024
 

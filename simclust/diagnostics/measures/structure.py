@@ -70,9 +70,9 @@ def gaps(coordinates: Array, ks: list[int], seed: int, workers: Workers) -> dict
 
 
 def suggest(found: dict[int, Gap]) -> int | None:
-    """The smallest k whose gap is significant and within one deviation of the largest."""
+    """The k of largest significant gap, where each further cluster must add one deviation."""
     clear = {k: gap for k, gap in found.items() if gap.significant}
     if not clear:
         return None
-    best = max(clear.values(), key=lambda gap: gap.gap)
-    return min(k for k, gap in clear.items() if gap.gap >= best.gap - best.deviation)
+    price = np.median([gap.deviation for gap in found.values()])
+    return max(clear, key=lambda k: clear[k].gap - price * k)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from simclust.arrays import Array
-from simclust.diagnostics.properties.check import CALL, Budget, Check
+from simclust.diagnostics.properties.check import CALL, Budget, Check, items
 from simclust.diagnostics.properties.target import BLOCK_CELLS, Target
 from simclust.tree.matching import matched_count
 
@@ -29,27 +29,27 @@ class Medians:
         to_centers[target.classes, each] = np.inf
         self.second, self.runner_up = to_centers.min(axis=0), to_centers.argmin(axis=0)
 
-    def distances(self, items: Array) -> Array:
+    def distances(self, some: Array) -> Array:
         """From each of these items to all."""
-        rows = np.subtract(self.top, self.target.scores[items], dtype=np.float64)
-        rows[np.arange(len(items)), items] = 0
+        rows = np.subtract(self.top, self.target.scores[some], dtype=np.float64)
+        rows[np.arange(len(some)), some] = 0
         return rows
 
     def cost(self, labels: Array) -> float:
         """The summed distance to each cluster's medoid."""
         sums = np.concatenate([
-            np.vecdot(self.distances(items), labels[items, None] == labels)
-            for items in self._bands()
+            np.vecdot(self.distances(band), labels[band, None] == labels)
+            for band in self._bands()
         ])  # fmt: skip
         best = np.full(self.target.k, np.inf)
         np.minimum.at(best, labels, sums)
         return float(best[best < np.inf].sum())
 
-    def core_structure(self, allowed: int, radius: float | None) -> Check:
-        """All but ``allowed`` items are within d of their medoid, and 5d farther from the next."""
+    def core_structure(self, noise: float | None, radius: float | None) -> Check:
+        """All but a few items are within d of their medoid, and 5d farther from the next."""
         target, reach = self.target, (self.second - self.own) / 5
         if target.k == 1:
-            return Check(np.inf, np.inf, np.inf)
+            return Check(np.inf, np.inf, np.inf, options=None)
         if radius is None:  # item x is good for d in (own, reach]; take the d that most admit
             able = reach > self.own
             ends = np.sort(reach[able])
@@ -63,12 +63,13 @@ class Medians:
             "far": target.named(np.flatnonzero(far)),
             "confused": target.named(np.flatnonzero(confused)),
         }
+        allowed, cores = target.allowed("core", noise), {"tau": 2 * radius, "b": len(bad)}
         margin, worst_first = allowed + 1 - len(bad), bad[np.argsort((reach - self.own)[bad])]
         return Check(
             margin, margin, margin, witness, target.named(worst_first), 1 - len(bad) / target.n,
-            f"{len(bad):,} items are far from their class's medoid or nearly as close to another, "
-            f"and {allowed:,} may be",
-            {"tau": 2 * radius, "b": len(bad), "allowed": allowed},
+            f"the cores around the medoids leave out {items(len(bad))}, and may leave {allowed:,}",
+            cores | {"allowed": allowed},
+            {"k": target.k} | cores if len(bad) <= target.tolerated("core") else None,
         )  # fmt: skip
 
     def approximation_stability(self, c: float, epsilon: float, budget: Budget) -> Check:
@@ -94,7 +95,7 @@ class Medians:
         lower, upper = target.snap([min(lower, upper), upper]).tolist()
         witness = {"clustering": dict(zip(target.ids, labels.tolist(), strict=True)), "cost": cost}
         remark = (
-            f"a clustering that misplaces {self._errors(labels):,} items has k-median cost "
+            f"a clustering that misplaces {items(self._errors(labels))} has k-median cost "
             f"{cost:.4g}, and the labels {self.own.sum():.4g}"
         )
         return Check(upper, lower, upper, witness, remark=remark)
@@ -138,7 +139,7 @@ class Medians:
             if best >= enough or not budget.spend(20 * CALL + 3 * target.n**2):
                 break
             gains = np.concatenate(
-                [(prices - self.distances(items)).clip(0).sum(axis=1) for items in self._bands()]
+                [(prices - self.distances(band)).clip(0).sum(axis=1) for band in self._bands()]
             )
             opened = np.argsort(-gains, kind="stable")[: target.k]
             floor = float(prices.sum() - gains[opened].sum())

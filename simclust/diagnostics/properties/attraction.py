@@ -22,7 +22,7 @@ def average_attraction(target: Target) -> Check:
         item, name = target.ids[x], target.names[rival[x]]
         return {"item": item, "rival": name}, (
             f"{item!r} averages {target.value(own[x])} to its class "
-            f"{target.names[target.classes[x]]!r} and {target.value(other[x])} to {name!r}"
+            f"{target.names[target.classes[x]]!r} and {target.value(other[x])} to class {name!r}"
         )
 
     rising = np.sort(margins)

@@ -27,6 +27,8 @@ class Check:
     remark : str
         The finding in words.
     details : dict
+    options : dict or None
+        What to pass to the method that rests on the property; None if its guarantee needs more.
     """
 
     margin: float | None
@@ -37,6 +39,7 @@ class Check:
     share: float | None = None
     remark: str = ""
     details: dict[str, Any] = field(default_factory=dict, repr=False)
+    options: dict[str, Any] | None = field(default_factory=dict, repr=False)
 
     @property
     def holds(self) -> bool | None:
@@ -56,6 +59,10 @@ class Check:
         if self.exact or self.margin is None:
             return number(self.margin)
         return f"{number(self.lower)} to {number(self.upper)}"
+
+
+def items(count: int) -> str:
+    return "1 item" if count == 1 else f"{count:,} items"
 
 
 class Budget:

@@ -7,7 +7,7 @@ from typing import Any
 from simclust.diagnostics.properties.check import Check
 from simclust.diagnostics.report import Report, Table, percent
 
-SHOWN_ITEMS = 5
+ID_COLUMN_WIDTH = 28
 COUNTED = ("relaxed_separation", "good_neighborhood", "core_structure")  # margins are in items
 
 # The first property that holds decides: its method, for an asymmetric similarity, and the promise.
@@ -57,12 +57,19 @@ class Diagnosis(Report, Mapping[str, Check]):
     def basis(self) -> str | None:
         """The strongest property that holds and that a method can use."""
         usable = (name for name, advice in ADVICE.items() if self.symmetric or advice[1])
-        return next((name for name in usable if self[name].holds), None)
+        return next(
+            (name for name in usable if self[name].holds and self[name].options is not None), None
+        )
 
     @property
     def method(self) -> str:
         """The method to use."""
         return str(ADVICE[self.basis][not self.symmetric]) if self.basis else "auto"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What to pass to that method, for the labelled items."""
+        return dict(self[self.basis].options or {}) if self.basis else {}
 
     @property
     def advice(self) -> str:
@@ -73,8 +80,7 @@ class Diagnosis(Report, Mapping[str, Check]):
                 "Use method='auto': no method's guarantee is known to apply, as is usual on real "
                 f"data. {share} of the items prefer their own class on average.{lists}"
             )
-        threshold = self[self.basis].details.get("threshold")
-        setting = "" if threshold is None else f" with threshold={threshold!r}"
+        setting = "".join(f", {name}={value!r}" for name, value in self.options.items())
         return (
             f"Use method={self.method!r}{setting}: {self.basis} holds, so {ADVICE[self.basis][2]}."
         )
@@ -85,13 +91,12 @@ class Diagnosis(Report, Mapping[str, Check]):
         return f"{self.n_labelled:,} labelled items{of_all} in {classes}"
 
     def _blocks(self) -> list[str | Table]:
-        table = [["property", "verdict", "margin", "items that pass", "worst items"]]
+        table = [["property", "verdict", "margin", "items passing", "worst items"]]
         for name, check in self.items():
             margin = check.interval
             if name in COUNTED and isinstance(check.margin, int):
                 margin = " to ".join(dict.fromkeys(map(str, (check.lower, check.upper)))) + " items"
-            worst = ", ".join(map(str, (check.violators or [])[:SHOWN_ITEMS]))
-            worst = worst if len(worst) <= 60 else worst[:57] + "..."
+            worst = _first_ids(check.violators or [])
             table.append([name, check.verdict, margin, percent(check.share), worst])
         remarks = [
             f"{name}: {check.remark}."
@@ -108,7 +113,8 @@ class Diagnosis(Report, Mapping[str, Check]):
             for name, check in self.items()
         }
         summary = {name: value for name, value in vars(self).items() if name != "checks"}
-        return summary | {"method": self.method, "advice": self.advice, "properties": properties}
+        choice = {"method": self.method, "options": self.options, "advice": self.advice}
+        return summary | choice | {"properties": properties}
 
 
 class Ranking(Report, Mapping[str, Diagnosis]):
@@ -121,8 +127,9 @@ class Ranking(Report, Mapping[str, Diagnosis]):
     def __init__(self, reports: Mapping[str, Diagnosis]) -> None:
         def merit(name: str) -> tuple[bool, bool, float]:
             report = reports[name]
-            proven = (bool(report[p].holds) for p in ("strict_separation", "strong_stability"))
-            strict, strong = proven
+            strict, strong = (
+                bool(report[p].holds) for p in ("strict_separation", "strong_stability")
+            )
             return strict, strong, report.purity + (report["average_attraction"].share or 0)
 
         self.ranking = sorted(reports, key=merit, reverse=True)
@@ -155,3 +162,11 @@ class Ranking(Report, Mapping[str, Diagnosis]):
 
     def _fields(self) -> dict[str, Any]:
         return {"ranking": self.ranking, "reports": self._reports}
+
+
+def _first_ids(ids: list[Any]) -> str:
+    """As many whole IDs as fit the column, and at least one."""
+    shown = list(map(str, ids[:5]))
+    while len(shown) > 1 and len(", ".join(shown)) > ID_COLUMN_WIDTH:
+        shown.pop()
+    return ", ".join(shown + ["..."] * (len(ids) > len(shown)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simclust.arrays import Array
-from simclust.diagnostics.properties.check import CALL, Budget, Check
+from simclust.diagnostics.properties.check import CALL, Budget, Check, items
 from simclust.diagnostics.properties.target import Target
 
 DEEPEST_SEARCH = 12
@@ -34,13 +34,16 @@ def smallest_deletion(target: Target, outsiders: Array, budget: Budget) -> tuple
     kept = np.ones(target.n, bool)
     if not len(suspects):
         return 0, suspects
-    for x in suspects:  # each of these disjoint triples must lose an item
+    for x in suspects.tolist():  # each of these disjoint triples must lose an item
         if triple := _violation(target, x, kept):
             kept[triple] = False
     lower = int((~kept).sum()) // 3
     purest_first = np.argsort(outsiders / target.sizes[target.classes], kind="stable")
-    starts = kept, np.zeros(target.n, bool), target.classes == target.sizes.argmax()
-    deleted = min((_left_out(target, start, purest_first) for start in starts), key=len)
+    deleted = _left_out(target, np.zeros(target.n, bool), purest_first)
+    if len(deleted) > lower:
+        deleted = min(deleted, _left_out(target, kept, purest_first), key=len)
+    if len(deleted) > target.n - target.sizes.max():
+        deleted = _left_out(target, target.classes == target.sizes.argmax(), purest_first)
     while lower < len(deleted) and lower <= DEEPEST_SEARCH:
         try:
             found = _branch(target, suspects, np.ones(target.n, bool), lower, budget)
@@ -50,19 +53,24 @@ def smallest_deletion(target: Target, outsiders: Array, budget: Budget) -> tuple
     return lower, deleted
 
 
-def relaxed_separation(target: Target, lower: int, deleted: Array, allowed: int) -> Check:
-    """Strict separation holds once at most ``allowed`` items are deleted."""
-    needed = f"{lower:,}" if lower == len(deleted) else f"{lower:,} to {len(deleted):,}"
+def relaxed_separation(target: Target, lower: int, deleted: Array, noise: float | None) -> Check:
+    """Strict separation holds once a few items are deleted."""
+    allowed = target.allowed("relaxed", noise)
+    needed = f"{lower:,} to " * (lower < len(deleted)) + items(len(deleted))
     margin, names = allowed + 1 - len(deleted), target.named(deleted)
     return Check(
         margin, margin, allowed + 1 - lower, {"deleted": names}, names, 1 - len(deleted) / target.n,
-        f"{needed} items must go to leave strict separation, and {allowed:,} may",
+        f"{needed} must go to leave strict separation, and {allowed:,} may",
         {"nu": (lower / target.n, len(deleted) / target.n), "allowed": allowed},
+        {"b": len(deleted)} if len(deleted) <= target.tolerated("relaxed") else None,
     )  # fmt: skip
 
 
-def good_neighborhood(target: Target, outsiders: Array, deleted: Array, allowed: int) -> Check:
-    """After deleting νn items none has more than αn outsiders near it, and (α + ν)n ≤ allowed."""
+def good_neighborhood(
+    target: Target, outsiders: Array, deleted: Array, noise: float | None
+) -> Check:
+    """After deleting νn items none has more than αn outsiders near it, and α + ν is small."""
+    allowed = target.allowed("neighborhood", noise)
     worst_first = np.argsort(-outsiders, kind="stable")
     falling, each = outsiders[worst_first], np.arange(target.n)
     # A deletion takes at most one outsider from any count.
@@ -74,13 +82,13 @@ def good_neighborhood(target: Target, outsiders: Array, deleted: Array, allowed:
             if len(gone) + counts.max() < best[0]:
                 best = len(gone) + int(counts.max()), gone, counts
     needed, gone, counts = best
-    item, margin = target.ids[counts.argmax()], allowed + 1 - needed
+    item, margin = target.ids[int(counts.argmax())], allowed + 1 - needed
     shown = np.unique(np.linspace(0, target.n // 2, 51).astype(int))
     return Check(
         margin, margin, allowed + 1 - least,
         {"deleted": target.named(gone), "item": item, "outsiders": int(counts.max())},
         **target.failing(allowed + 1 - outsiders),
-        remark=f"with {len(gone):,} items deleted, {item!r} has the most outsiders near it, "
+        remark=f"with {items(len(gone))} deleted, {item!r} has the most outsiders near it, "
         f"{counts.max():,}; the two may add up to {allowed:,}",
         details={
             "alpha": int(counts.max()) / target.n,
@@ -88,6 +96,8 @@ def good_neighborhood(target: Target, outsiders: Array, deleted: Array, allowed:
             "allowed": allowed,
             "alpha_by_nu": np.column_stack([shown, falling[shown]]) / target.n,
         },
+        options={"m": needed, "attach": False, "coarse": False}
+        if 0 < needed <= target.tolerated("neighborhood") else None,
     )  # fmt: skip
 
 
@@ -115,7 +125,7 @@ def _left_out(target: Target, start: Array, order: Array) -> Array:
     """Add to a strictly separated set each item that keeps it so; return the others."""
     kept = start.copy()
     low, high = np.full(target.n, np.inf), np.full(target.n, -np.inf)
-    for x in np.flatnonzero(kept):
+    for x in np.flatnonzero(kept).tolist():
         _, low[x], _, high[x] = _extremes(target, x, kept)
     for x in order[~kept[order]]:
         _, own_low, _, own_high = _extremes(target, x, kept)

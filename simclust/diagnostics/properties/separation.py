@@ -16,7 +16,8 @@ def sign_separation(target: Target) -> Check:
         y = (target.farthest if inside else target.intruder)[x]
         pair, value = target.named([x, y]), target.value(target.scores[x, y])
         where = "the same class" if inside else "different classes"
-        return {"pair": pair}, f"{pair[0]!r} and {pair[1]!r}, of {where}, have {value}"
+        remark = f"{pair[0]!r} and {pair[1]!r}, of {where}, have {value}"
+        return {"pair": pair}, remark if target.sign > 0 else "a distance never changes sign"
 
     return target.worst_item(np.minimum(target.low, -target.high), explain)
 
@@ -27,7 +28,7 @@ def threshold_separation(target: Target) -> Check:
     low, high = target.low[x], target.high[z]
     margin = float(low - high)
     if margin == np.inf:
-        return Check(margin, margin, margin)
+        return Check(margin, margin, margin, options=None)
     witness = {
         "inside": target.named([x, target.farthest[x]]),
         "across": target.named([z, target.intruder[z]]),
@@ -36,8 +37,8 @@ def threshold_separation(target: Target) -> Check:
         f"the worst pair within a class has {target.value(low)}, and the best pair across "
         f"{target.value(high)}"
     )
-    details = {"threshold": float(target.sign * (low + high) / 2)} if margin > 0 else {}
-    return Check(margin, margin, margin, witness, remark=remark, details=details)
+    options = {"threshold": float(target.sign * (low + high) / 2)}
+    return Check(margin, margin, margin, witness, remark=remark, options=options)
 
 
 def strict_separation(target: Target) -> Check:

@@ -5,6 +5,7 @@ bounds it above.
 """
 
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
@@ -53,7 +54,9 @@ class Stability:
         """The same for pairs of subsets that hold at least ``least`` items together."""
         floors = self.floors.copy()
         check = self._check(self._search(Case(), least, floors, budget), floors)
-        return replace(check, details={"least_items": least})
+        return replace(
+            check, details={"least_items": least}, options={"k": self.target.k, "g": least}
+        )
 
     def weak(self, budget: Budget) -> Check:
         """No two subsets of different classes both prefer each other to their own."""
@@ -61,12 +64,12 @@ class Stability:
         likely: dict[int, Array] = {}
         by_label = {own.label: own for own in self.classes}
 
-        def tried(own: Subsets, exhaustive: bool) -> Array:
+        def tried(own: Subsets, exhaustive: bool) -> list[Array]:
             if exhaustive or own.size <= 5:
-                return np.concatenate([np.empty((0, own.size), bool), *own.every(BLOCK_CELLS)])
+                return list(own.every(2**14)) or [np.empty((0, 1), bool)]
             if own.label not in likely:
                 likely[own.label] = own.likely(budget)
-            return likely[own.label]
+            return [likely[own.label]]
 
         for own in self.classes:
             if floors[own.label] >= worst.margin or not budget.spend(CALL + own.size * target.n):
@@ -84,8 +87,8 @@ class Stability:
                 complete &= exhaustive
                 if not (exhaustive or budget.spend(50 * CALL + 10 * sizes**2)):
                     break
-                pair = own, tried(own, exhaustive), other, tried(other, exhaustive)
-                worst = min(worst, self._worst_pair(*pair))
+                for masks, theirs in product(tried(own, exhaustive), tried(other, exhaustive)):
+                    worst = min(worst, self._worst_pair(own, masks, other, theirs))
                 if worst.margin <= 0 or floors.min() > 0:
                     budget.settle()
             if complete:

@@ -13,6 +13,8 @@ from simclust.graph.comparison import Comparison
 from simclust.graph.dense import value_matrix
 
 BLOCK_CELLS = 2**18
+# Each guarantee wants every class to be over so many times as large as the noise.
+SIZE_FACTORS = {"relaxed": 5, "neighborhood": 6, "core": 2}
 ROUNDING = 1e-12  # as a share of the largest score; a difference of means below it is a tie
 
 
@@ -81,6 +83,13 @@ class Target:
     @cached_property
     def means(self) -> list[Array]:
         return self.attraction()
+
+    def tolerated(self, guarantee: str) -> int:
+        """The most noisy items under which a guarantee applies."""
+        return (int(self.sizes.min()) - 1) // SIZE_FACTORS[guarantee]
+
+    def allowed(self, guarantee: str, noise: float | None) -> int:
+        return self.tolerated(guarantee) if noise is None else int(noise * self.n + 1e-9)
 
     def snap(self, margins: Any) -> Any:
         """Call a difference 0 where rounding alone could have made it."""
