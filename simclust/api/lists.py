@@ -150,8 +150,9 @@ def _bounded(
 ) -> list[Entry]:
     comparison = pulls.comparison
     n, workers = comparison.n, comparison.workers
-    workers.require(24 * n * tries, f"{tries:,} clusterings of {n:,} items", "give fewer tries=")
     some = draw(n, size or max(BOUNDED_SAMPLE, 10 * k), rng)
+    held = tries * (24 * n + 16 * k * len(some) * (len(some) < n))
+    workers.require(held, f"keeping {tries:,} clusterings of {n:,} items", "give fewer tries=")
     entries = attraction.bounded_list(pulls.among(some), k, tries, rng, workers)
     comparison.details.update(scored_items=len(some), exact=len(some) == n)
     if len(some) == n:

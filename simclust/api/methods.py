@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
+
 from simclust.graph.comparison import Comparison
 
 
@@ -47,9 +49,13 @@ class Method:
         for key, parameter in self.parameters.items():
             if parameter.default is parameter.empty and key not in given:
                 raise ValueError(f"method {name!r} needs {key}")
-        return self.function(
-            comparison, **{key: given[key] for key in given.keys() & self.parameters}
-        )
+        # Plain numbers keep what a method records in `details` fit for JSON.
+        plain = {
+            key: value.item() if isinstance(value, np.generic) else value
+            for key, value in given.items()
+            if key in self.parameters
+        }
+        return self.function(comparison, **plain)
 
 
 METHODS = {

@@ -54,6 +54,11 @@ def stability_graphs(
     else:
         _, comparison = compare(data, similarity, ids=ids, workers=Workers(**resources))
         known, marks = {}, [{}] * comparison.n
+    if not comparison.symmetric:
+        raise ValueError(
+            f"G and H need a symmetric similarity, and {comparison.similarity!r} is not; "
+            "pass a symmetrized matrix as 'precomputed'"
+        )
     if tau is None or b is None:
         raise ValueError("give tau and b, or a result whose details have a tau")
     tau, b = check_radius("tau", tau), check_count("b", b, 0)

@@ -59,7 +59,7 @@ def surviving(distances: Array, pool: Array, g: int) -> Array:
     for first, bits in enumerate(pool):
         common = count_bits(pool & bits)
         crossing = np.minimum(common, np.minimum(sizes, sizes[first]) - common) >= g
-        for second in np.flatnonzero(crossing & alive):
+        for second in np.flatnonzero(crossing & alive).tolist():
             if not alive[first]:
                 break
             one, other = unpack(pool[[first, second]], len(distances))

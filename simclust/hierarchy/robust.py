@@ -1,6 +1,7 @@
 """Median neighbourhood linkage (Balcan, Liang and Gupta 2014)."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -103,7 +104,7 @@ def _linked(nearest: Array, owners: Array, t: int, m: int, workers: Workers) -> 
     inside = np.zeros_like(graph)
     singles = np.arange(starts[grown], n)
     inside[singles, singles // 64] = np.uint64(1) << (singles % 64).astype(np.uint64)
-    for start, stop in zip(starts[:grown], starts[1:], strict=False):
+    for start, stop in pairwise(starts[: grown + 1]):
         inside[start:stop] = graph[start:stop] & pack(blobs == blobs[start])
     partners = workers.run(
         lambda blob: starts[_bitsets.linked_blobs(graph, inside, starts, blob)], range(grown)

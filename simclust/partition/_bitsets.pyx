@@ -135,6 +135,8 @@ def peel(const uint64_t[:, ::1] graph, Py_ssize_t k):
                     if labels[x] >= 0:
                         continue
                     labels[x] = cluster
+                    if x % 1024 == 1023:
+                        allow_interrupt()
                     for other in range(words):
                         neighbors = graph[x, other]
                         while neighbors:

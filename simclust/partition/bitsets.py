@@ -1,13 +1,12 @@
 """Neighbourhood graphs with one bit a pair."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from simclust.arrays import Array, renumber
 from simclust.graph.comparison import Comparison
 from simclust.graph.workers import Workers
 from simclust.partition import _bitsets
+from simclust.partition.streaming import map_rows
 
 
 def pack(marks: Array) -> Array:
@@ -24,19 +23,6 @@ def unpack(bits: Array, width: int) -> Array:
 
 def count_bits(bits: Array) -> Array:
     return np.bitwise_count(bits).sum(axis=-1, dtype=np.intp)
-
-
-def map_rows(comparison: Comparison, function: Callable[[Array, Array], object]) -> None:
-    """Call ``function(rows, their values)`` on threads for all rows, a few at a time."""
-    n, stored = comparison.n, comparison.stored
-    everything, step = np.arange(n), max(8, 2**21 // n)
-
-    def visit(top: int) -> None:
-        rows = everything[top : top + step]
-        at_hand = isinstance(stored, np.ndarray)
-        function(rows, stored[top : top + step] if at_hand else comparison.tile(rows, everything))
-
-    comparison.workers.run(visit, range(0, n, step), "Comparing")
 
 
 def threshold_graph(comparison: Comparison, tau: float, ceiling: float) -> Array:

@@ -19,7 +19,7 @@ from simclust.partition.reassign import reassign_in
 BAD_SHARES = (0.02, 0.05, 0.1, 0.2, 0.33)  # of the mean cluster size
 EDGE_SHARES = np.geomspace(0.05, 1.5, 10)  # of all pairs, times k
 LEVEL_ITEMS = 400  # the search over levels is cubic, so it sees no more than this
-QUANTILE_ITEMS = 400
+QUANTILE_ITEMS = 2_000
 SCALES_TRIED = 3
 POLISH_ROUNDS = 50
 
@@ -62,16 +62,16 @@ class Search:
             among = self.matrix[np.ix_(some, some)]
             counts = sorted({max(1, int(share * len(some) / self.k)) for share in BAD_SHARES})
             tasks += [partial(self._from_levels, among, some, b) for b in counts]
-        tasks += [partial(self._from_peeling, tau) for tau in self._thresholds(rng)]
+        tasks += [partial(self._from_peeling, tau) for tau in self._thresholds()]
         found = [one for part in workers.run(lambda task: task(), tasks, "Trying") for one in part]
         if found:
             return min(found, key=lambda candidate: candidate.cost)
         labels = around_centres(self.matrix, choose_centres(self.matrix, self.k))
         return self._judge(labels, {"route": "greedy k-medoids", "coverage": 1.0})
 
-    def _thresholds(self, rng: np.random.Generator) -> list[float]:
-        rows = draw(self.n, max(QUANTILE_ITEMS, 4 * self.k), rng)
-        values = np.sort(self.matrix[rows][rows[:, None] != np.arange(self.n)])
+    def _thresholds(self) -> list[float]:
+        rows = spread(self.n, QUANTILE_ITEMS)
+        values = np.sort(self.matrix[rows][rows[:, None] < np.arange(self.n)])
         values = values[: values.searchsorted(self.far)]
         places = (np.minimum(EDGE_SHARES / self.k, 1) * (len(values) - 1)).astype(np.intp)
         return np.unique(values[places]).tolist() if len(values) else []

@@ -36,7 +36,7 @@ def choose_centres(distances: Array, k: int) -> Array:
         for slot, centre in enumerate(before):
             others = centres[:slot] + centres[slot + 1 :]
             served = np.flatnonzero(distances[:, centre] <= nearest)
-            settle(served, distances[np.ix_(served, others)].min(axis=1))
+            settle(served, distances[served[:, None], others].min(axis=1))
             centres[slot] = add_best(others, centre)
         if centres == before:
             break

@@ -8,8 +8,9 @@ from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 from simclust.graph.tiling import Block, blocks
 from simclust.partition import _bitsets
-from simclust.partition.bitsets import connect, map_rows
+from simclust.partition.bitsets import connect
 from simclust.partition.guarantee import record_guarantee
+from simclust.partition.streaming import map_rows
 
 
 def components(comparison: Comparison, *, threshold: float | None = None) -> Array:

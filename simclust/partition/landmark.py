@@ -109,7 +109,7 @@ def _query(
     """Landmarks, each drawn from the ``pool`` items farthest from those before, and their rows."""
     n, workers = comparison.n, comparison.workers
     precision = np.dtype(np.float32 if n > SINGLE_PRECISION_ITEMS else comparison.similarity.dtype)
-    size = count * (n * precision.itemsize + 8 * (count + 4 * min(n, JUDGING_ITEMS)))
+    size = count * (n * precision.itemsize + 64 * count + 32 * min(n, JUDGING_ITEMS))
     workers.require(size, f"keeping {count:,} rows of {n:,} items", "give fewer landmarks=")
     chosen, rows = np.empty(count, np.intp), np.empty((count, n), precision)
     nearest = np.full(n, np.inf, precision)

@@ -8,6 +8,7 @@ import numpy as np
 from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 from simclust.partition import _rows
+from simclust.partition.streaming import rows_a_task
 
 Chooser = Callable[[Array], Array]
 
@@ -29,8 +30,7 @@ def reassign(
     if len(items) == 0 or moved.max() < 0:
         return moved
     choose = _by_sums(comparison, moved) if rule == "mean" else None
-    width = moved.max() + 1 if choose else np.count_nonzero(moved >= 0)
-    step = int(np.clip(2**21 // width, 8, 4096))
+    step = rows_a_task(comparison, int(moved.max() + 1 if choose else np.sum(moved >= 0)))
     batches = [items[top : top + step] for top in range(0, len(items), step)]
     choose = choose or _by_rows(comparison, moved, rule)
     moved[items] = np.concatenate(comparison.workers.run(choose, batches, "Reassigning"))

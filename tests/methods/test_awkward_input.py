@@ -1,6 +1,7 @@
 """What every method must cope with."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -28,7 +29,7 @@ def run(method, data, similarity, **options):
 def test_tiny_and_identical_inputs_give_k_clusters(method, similarity, points):
     for k in {1, min(2, len(points)), min(3, len(points)), len(points)}:
         if method != "literal" or k <= 3:
-            result = run(method, np.array(points)[:, None], similarity, k=k)
+            result = run(method, np.array(points)[:, None], similarity, k=np.int64(k))
             assert result.labels.min() == 0
             assert result.n_clusters == k or (method == "literal" and result.n_clusters < k)
             json.dumps(result.details, allow_nan=False)
@@ -89,3 +90,17 @@ def test_components_of_vectors_take_an_inclusive_threshold():
     assert result.labels.tolist() == [0, 0, 0, 1]
     with pytest.raises(ValueError, match="needs threshold"):
         sc.cluster(points, "euclidean", method="components")
+
+
+@pytest.mark.parametrize(
+    ("method", "options"), [("landmark", {}), ("stable_kmedian", {}), ("robust", {"sample": 100})]
+)
+def test_memory_stays_far_below_a_matrix(method, options):
+    points, truth, _ = discs(0, sizes=(8000, 7000, 5000), b=0)
+    run(method, points[::200], "euclidean", k=3)  # imports are not counted
+    tracemalloc.start()
+    labels = run(method, points, "euclidean", k=3, n_jobs=1, **options).labels
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2000 * len(points)  # a matrix takes 160,000 bytes an item
+    assert sc.matching_error(truth, labels) == 0

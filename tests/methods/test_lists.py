@@ -44,7 +44,8 @@ def test_the_top_entry_is_the_planted_one(seed):
 def test_weights_silence_decoys_in_an_asymmetric_similarity():
     matrix, truth = attracted(0)
     decoys = np.arange(180) % 2 == 0
-    matrix[:, decoys] = np.where((truth[:, None] + 1) % 3 == truth[decoys], 1, -1)
+    rival = np.arange(180) % 3
+    matrix[:, decoys] = np.where(rival[:, None] == rival[decoys], 1, -1)
     plain = sc.cluster_list(matrix, "precomputed", k=3)
     weighted = sc.cluster_list(matrix, "precomputed", k=3, weights=~decoys)
     assert tuple(truth) not in answers(plain)

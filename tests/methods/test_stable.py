@@ -81,9 +81,9 @@ def test_polish_lowers_the_cost():
 
 
 def test_a_similarity_that_is_no_metric_works_and_is_reported():
-    points, truth, clear = discs(0)
+    points, truth, _ = discs(0, b=0)
     result = sc.cluster(-(cdist(points, points) ** 2), "precomputed", k=3, method="stable_kmedian")
-    assert sc.matching_error(truth[clear], result.labels[clear]) < 0.3
+    assert sc.matching_error(truth, result.labels) == 0
     assert not result.details["guarantee_applies"]
     assert "triangle inequality" in result.details["guarantee"]
 
