@@ -60,8 +60,8 @@ def choose_similarity(name: str | None, params: dict[str, Any], dataset: Dataset
             "say what the matrix holds: --similarity precomputed if larger means more alike, "
             "or --similarity precomputed_distance"
         )
-    if name is None and not params:
-        return None
+    if not params and ".py" not in (name or ""):
+        return name
     return find_similarity(name or dataset.similarity or "", params)
 
 

@@ -9,7 +9,7 @@ from simclust.io.options import Options
 from simclust.io.roles import Roles
 from simclust.io.rows import BLANKS
 from simclust.io.source import Source
-from simclust.io.table import Table
+from simclust.io.table import PROSE_WORDS, Table
 
 
 def format_of(table: Table) -> str:
@@ -29,7 +29,7 @@ def format_of(table: Table) -> str:
 
 def _is_prose(table: Table, column: int) -> bool:
     words = sum(len("".join(cells[column : column + 1]).split()) for _, cells in table.sample)
-    return words >= 4 * len(table.sample)
+    return words >= PROSE_WORDS * len(table.sample)
 
 
 def table_in_plain_text(source: Source, options: Options) -> Table | None:

@@ -10,7 +10,7 @@ from simclust.dataset import ID_COLUMN, LABEL_COLUMNS, Dataset
 from simclust.io.options import Options, folded
 from simclust.io.roles import Roles
 from simclust.io.source import Source
-from simclust.io.table import Table
+from simclust.io.table import PROSE_WORDS, Table
 
 JSON_START = re.compile(rb'\s*+(?:\[\s*+)?\{\s*+"')
 
@@ -35,7 +35,8 @@ def read_folder(folder: Source) -> Dataset:
 
 
 def read_text_table(table: Table) -> Dataset:
-    if table.names is None and table.options.header is None and table.width > 1:
+    prose = table.width == 1 and len(table.sample[0][1][0].split()) >= PROSE_WORDS
+    if table.names is None and table.options.header is None and not prose:
         # Words above words cannot be told from data, and a wrong guess gains or loses an item.
         raise table.source.error(
             "cannot tell whether this is a header; name the column with --text-column, or give "

@@ -7,6 +7,7 @@ from typing import Any
 
 from simclust.dataset import ID_COLUMN, LABEL_COLUMNS
 from simclust.io.options import Options
+from simclust.io.roles import as_labels
 from simclust.io.source import PathLike, Source
 from simclust.io.table import Table
 
@@ -21,7 +22,7 @@ def read_labels(path: PathLike, ids: Sequence[Any], encoding: str | None = None)
         labels = table.read(table.columns, [])[0][0].tolist()
         if len(labels) != len(ids):
             raise source.error(f"{len(labels)} labels for {len(ids)} items; give 'id label' rows")
-        return list(labels)
+        return as_labels(labels)
     key = table.find(None, [ID_COLUMN]) or table.columns[0]
     value = table.find(None, [*LABEL_COLUMNS, "cluster"])
     if value is None:
@@ -37,4 +38,4 @@ def read_labels(path: PathLike, ids: Sequence[Any], encoding: str | None = None)
             f"{source.name}: {len(strays):,} IDs, such as {min(strays)!r}, are not in the data",
             stacklevel=2,
         )
-    return [known.get(name) or None for name in names]
+    return as_labels(known.get(name, "") for name in names)

@@ -1,6 +1,7 @@
 """Values for some pairs: edge lists, and the tables of sequence searches."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -27,7 +28,7 @@ def is_hit_table(table: Table) -> bool:
     rows = [cells for _, cells in table.sample if len(cells) >= HIT_COLUMNS]
     if not rows or not all(map(table.is_numeric, range(2, HIT_COLUMNS))):
         return False
-    counts = all(cell.lstrip("-").isdecimal() for cells in rows for cell in cells[3:10])
+    counts = all(re.fullmatch(r"-?\d+([.,]0+)?", cell) for cells in rows for cell in cells[3:10])
     tiny = any("e-" in cells[E_VALUE_COLUMN].lower() for cells in rows)
     return counts and (tiny or not table.is_numeric(1))
 
@@ -59,6 +60,12 @@ def read_edges(table: Table) -> Dataset:
         )
     (sources, targets), values = table.read(ends, others if weight is None else [weight])
     weights = values[:, 0] if values.shape[1] else np.ones(len(values))
+    if ((weights > 0) & (weights < 1e-20)).mean() > 0.1:
+        warnings.warn(
+            f"{table.source.name}: larger weights are taken as stronger links; if these are "
+            "E-values, give --format hits",
+            stacklevel=2,
+        )
     ids, rows, columns = _number_nodes(table, sources, targets)
     return _as_dataset(table, ids, rows, columns, weights, table.options.directed, "walk")
 

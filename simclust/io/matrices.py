@@ -8,6 +8,7 @@ import numpy as np
 
 from simclust.dataset import Dataset
 from simclust.io.numbers import is_number
+from simclust.io.options import folded
 from simclust.io.roles import Roles
 from simclust.io.source import Source
 from simclust.io.table import Table
@@ -18,7 +19,8 @@ STRICT_NAME_WIDTH = 10
 
 def is_square_table(table: Table) -> bool:
     """Whether the header repeats the names in the first column."""
-    names, rows = set((table.names or ())[1:]), [cells[0].strip() for _, cells in table.sample]
+    names = set(map(folded, (table.names or ())[1:])) - {""}
+    rows = [folded(cells[0]) for _, cells in table.sample]
     shared = len(names.intersection(rows))
     return len(rows) >= min(len(names), 20) and 2 * shared > len(rows) and "0" not in names
 
@@ -39,6 +41,8 @@ def read_matrix(table: Table) -> Dataset:
         places = {table.names[column]: place for place, column in enumerate(roles.rest)}
         if len(places) < len(roles.rest):
             raise source.error("the header repeats a name")
+        if wanted and list(map(folded, wanted)) == list(map(folded, places)):
+            places = dict(zip(wanted, places.values(), strict=True)) | places
         for row, name in enumerate(wanted):
             if name not in places:
                 line = None if against else table.line_of(row)

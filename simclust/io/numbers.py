@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-_SPELLINGS = str.maketrans({"\N{MINUS SIGN}": "-"})
+_SPELLINGS = str.maketrans("−０１２３４５６７８９．，－＋", "-0123456789.,-+")
 _GROUPING_SPACES = "[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}]"
 _PATTERNS = {
     mark: re.compile(

@@ -1,12 +1,18 @@
 """Which columns of a table hold the IDs and the labels."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from simclust.arrays import Array
 from simclust.dataset import ID_COLUMN, LABEL_COLUMNS
 from simclust.io.options import folded
 from simclust.io.table import Table
+
+
+def as_labels(cells: Iterable[str]) -> list[str | None]:
+    """None for an empty cell. An accent is the same letter however it was typed."""
+    return [unicodedata.normalize("NFC", cell) or None for cell in cells]
 
 
 class Roles:
@@ -44,5 +50,5 @@ class Roles:
         columns = {column: cells.tolist() for column, cells in zip(wanted, found, strict=True)}
         ids = () if self.id is None else columns[self.id]
         self.table.source.check_ids(ids, self.table.line_of)
-        labels = None if self.label is None else [cell or None for cell in columns[self.label]]
+        labels = None if self.label is None else as_labels(columns[self.label])
         return ids, labels, [columns[column] for column in words], values

@@ -19,6 +19,7 @@ from simclust.io.rows import BLANKS, COMMENT, SAMPLE_ROWS, Row
 from simclust.io.source import Source
 
 BULK_BYTES = 1 << 20  # below this, importing Arrow costs more than it saves
+PROSE_WORDS = 4  # a cell with this many words is a text, not a name
 LINK_ENDS = (
     ("source", "target"),
     ("from", "to"),
@@ -124,7 +125,11 @@ class Table:
                     try:
                         row.append(parse_number(cells[column], mark, point_by_default))
                     except ValueError as error:
-                        raise self.source.error(f"{self.name(column)} {error}", line) from None
+                        first = count == 1 and self.names is None
+                        hint = "; if this row is a header, give --header" if first else ""
+                        raise self.source.error(
+                            f"{self.name(column)} {error}{hint}", line
+                        ) from None
             values.extend(row)
         return [Words.of(text) for text in texts], np.array(values).reshape(count, len(numbers))
 
@@ -182,17 +187,19 @@ class Table:
                 first = [*first, ""] if trailing else ["", *first]
             self.width = len(first)
             self.names = [name.strip() for name in (first[0].removeprefix("#"), *first[1:])]
+            # Below a header, a comment as wide as the table is a row that starts with a hash sign.
+            below = dropwhile(lambda row: row[0] <= head[titles][0], self._rows())
+            body = (row for row in below if not self._is_comment(row[1]))
+            self.sample = list(islice(body, SAMPLE_ROWS))
         else:
-            self.sample = head
+            if any(is_number(cell) for _, cells in head[:titles] for cell in cells):
+                titles = 0  # not a title, but a row with cells missing
+            elif titles:
+                self.notes.append(f"the lines above line {head[titles][0]} are taken as a title")
+            self.sample = head[titles:]
             commented = last_comment is not None and len(last_comment) == self.width
             if commented and self.options.header is None and self._names_a_column(last_comment):
                 self.names = [name.strip() for name in last_comment or ()]
-        # A comment as wide as the table is a row whose first cell starts with a hash sign.
-        below = dropwhile(lambda row: row[0] <= head[titles][0], self._rows())
-        if self.names is not None and self.sample is not head:
-            self.sample = list(
-                islice((r for r in below if not self._is_comment(r[1])), SAMPLE_ROWS)
-            )
         if not self.sample:
             raise self.source.error("it has a header but no rows")
 
@@ -230,9 +237,11 @@ class Table:
         numeric = [c for c in range(self.width) if self.is_numeric(c) and self._is_used(c)]
         above = [folded(cells[c]) for c in numeric if c < len(cells)]
         named = sum(cell not in _MISSING and not is_number(cell) for cell in above)
-        if named > sum(map(is_number, above)) or (named and not is_number(above[0])):
+        if named > sum(map(is_number, above)):
             return True
         row_names = [below[0].strip() for _, below in self.sample]
+        if self.width == 1 and len(cells[0].split()) == 1:  # one word above phrases
+            return 2 * sum(" " in name for name in row_names) > len(row_names)
         if len(cells) > 2 and (not cells[0].strip() or cells[1:3] == row_names[:2]):
             return self._is_used(0) and (not cells[0].strip() or not is_number(cells[0]))
         counts_up = cells == [str(column) for column in range(len(cells))] and len(cells) > 1

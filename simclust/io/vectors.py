@@ -2,6 +2,7 @@
 
 import io
 import math
+import warnings
 import zipfile
 from typing import IO
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from simclust.arrays import Array
 from simclust.dataset import ID_COLUMN, LABEL_COLUMNS, Dataset, as_dataset
+from simclust.io.options import folded
 from simclust.io.roles import Roles
 from simclust.io.source import Source
 from simclust.io.table import Table
@@ -27,6 +29,8 @@ def read_vectors(table: Table) -> Dataset:
     if not roles.rest:
         raise table.source.error("no column holds numbers")
     ids, labels, _, values = roles.read([], roles.rest)
+    if ids and folded(ids[-1]).rstrip(":") in ("total", "totals", "grand total", "sum"):
+        warnings.warn(f"{table.source.name}: the row {ids[-1]!r} is read as an item", stacklevel=2)
     return Dataset(values, ids, labels, similarity="euclidean")
 
 
