@@ -3,12 +3,14 @@
 import json
 import math
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from html import escape
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 Table: TypeAlias = list[list[str]]  # the first row is the header
 LINE_WIDTH = 100
+Key = TypeVar("Key")
+Entry = TypeVar("Entry")
 
 
 class Report:
@@ -34,6 +36,23 @@ class Report:
     def _repr_html_(self) -> str:
         title, *rest = self._blocks()
         return f"<div><h4>{escape(str(title))}</h4>{''.join(map(_as_html, rest))}</div>"
+
+
+class KeyedReport(Report, Mapping[Key, Entry]):
+    """A report whose parts can be looked up."""
+
+    _entries: Mapping[Key, Entry]
+
+    def __getitem__(self, key: Key) -> Entry:
+        if key not in self._entries:
+            raise KeyError(f"the report has no {key!r}; choose from {', '.join(map(str, self))}")
+        return self._entries[key]
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
 
 
 def number(value: float | None) -> str:

@@ -10,7 +10,7 @@ from simclust.arrays import Array, check_count
 from simclust.graph.comparison import Comparison
 from simclust.partition.points import Points, points_for
 
-MOST_ASSIGNMENTS = 2 * 10**9  # point-to-centre comparisons in the literal form
+MOST_ASSIGNMENTS = 5 * 10**8  # point-to-centre comparisons in the literal form
 BATCH_CELLS = 2**20
 
 

@@ -9,6 +9,7 @@ from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 
 PROBES = 12
+TINY_SQUARE = 1e-280
 
 
 class Points:
@@ -24,6 +25,8 @@ class Points:
             self.norms = (rows * rows).sum(axis=1)
             if not np.isfinite(self.norms.sum() * self.n):
                 raise ValueError("the vectors are too large to square; scale them down")
+        if self.norms.max() < TINY_SQUARE and abs(rows).max() > 0:
+            raise ValueError("the vectors are too close together to square; scale them up")
 
     def take(self, items: Any) -> Array:
         """Some rows, dense."""

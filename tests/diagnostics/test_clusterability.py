@@ -269,6 +269,11 @@ def test_a_profile_shows_itself_and_ignores_threads(monkeypatch):
     assert ax.lines[1].get_ydata().tolist() == [gap.unexplained for gap in profile.gaps.values()]
 
 
+def test_a_cluster_of_one_outlier_is_pointed_out():
+    X = np.append(np.random.default_rng(0).normal(size=120), 1000)[:, None]
+    assert "look for outliers" in sc.clusterability(X, k=[2, 3]).verdict
+
+
 def test_duplicates_give_defined_values():
     profile = sc.clusterability(np.repeat(np.eye(3), 10, axis=0))
     assert list(profile) == [2, 3] and profile.suggested_k == 3
@@ -295,6 +300,8 @@ def test_duplicates_give_defined_values():
         ({"data": np.full((9, 2), 0.1)}, "identical"),
         ({"data": [[0], [0], [1], [1]], "k": 3}, "only 2 items are distinct"),
         ({"data": [[0], [np.nan], [1]]}, "item 1 has NaN"),
+        ({"data": np.eye(5) * 1e200}, "scale them down"),
+        ({"data": np.eye(5) * 1e-200}, "scale them up"),
         ({"data": [[0], [1]]}, "at least 3 items"),
         ({"similarity": "precomputed"}, "vectors or a symmetric distance"),
         ({"data": -np.ones((4, 4)), "similarity": "precomputed_distance"}, "negative"),

@@ -1,6 +1,5 @@
 """The reports of `clusterability`."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from simclust.arrays import Array
 from simclust.diagnostics.measures.estimate import Estimate
 from simclust.diagnostics.measures.structure import Gap, suggest
-from simclust.diagnostics.report import Report, Table, number
+from simclust.diagnostics.report import KeyedReport, Report, Table, number, percent
 
 # Each measure's column heading, and which way is better.
 MEASURES = {
@@ -78,7 +77,7 @@ class Clusterability(Report):
         }
 
 
-class Profile(Report, Mapping[int, Clusterability]):
+class Profile(KeyedReport[int, Clusterability]):
     """Maps each k to its `Clusterability`. ``profile.separability`` and the like map k to that.
 
     Attributes
@@ -92,7 +91,7 @@ class Profile(Report, Mapping[int, Clusterability]):
     def __init__(
         self, reports: dict[int, Clusterability], best_epter: tuple[int, Estimate]
     ) -> None:
-        self._reports, self._first = reports, next(iter(reports.values()))
+        self._entries, self._first = reports, next(iter(reports.values()))
         self.gaps = {k: report.gap for k, report in reports.items() if report.gap}
         self.best_epter_k, self.best_epter_ratio = best_epter
         # Where no reference can be drawn, a split above the width still shows clusters.
@@ -100,15 +99,6 @@ class Profile(Report, Mapping[int, Clusterability]):
         self.suggested_k = suggest(self.gaps) if self.gaps else min(separated, default=None)
         for name in MEASURES:
             setattr(self, name, {k: getattr(report, name) for k, report in reports.items()})
-
-    def __getitem__(self, k: int) -> Clusterability:
-        return self._reports[k]
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._reports)
-
-    def __len__(self) -> int:
-        return len(self._reports)
 
     @property
     def verdict(self) -> str:
@@ -125,6 +115,9 @@ class Profile(Report, Mapping[int, Clusterability]):
                 "not fit these items clearly better than a structureless reference."
             )
         more = " That is the largest k tried, so try larger ones too." * (k == max(self))
+        labels = self[k].labels
+        if labels is not None and (least := np.bincount(labels).min()) <= len(labels) / 100:
+            more += f" The smallest cluster has only {least:,} of the items: look for outliers."
         return f"Suggested k: {k}. Cluster structure found: {_contrast(k, self.gaps[k])}.{more}"
 
     def plot(self, ax: Any = None) -> Any:
@@ -177,14 +170,14 @@ class Profile(Report, Mapping[int, Clusterability]):
             "verdict": self.verdict,
             "best_epter_k": self.best_epter_k,
             "best_epter_ratio": vars(self.best_epter_ratio),
-            "by_k": self._reports,
+            "by_k": self._entries,
         }
 
 
 def _contrast(k: int, gap: Gap) -> str:
     return (
-        f"{k} clusters leave {gap.unexplained:.1%} of the variance on the leading axes, against "
-        f"{gap.reference:.1%} in a structureless reference of the same size and spread"
+        f"{k} clusters leave {percent(gap.unexplained)} of the variance on the leading axes, against "
+        f"{percent(gap.reference)} in a structureless reference of the same size and spread"
     )
 
 

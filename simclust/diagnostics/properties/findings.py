@@ -1,11 +1,11 @@
 """The reports of `diagnose`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from simclust.diagnostics.properties.check import Check
-from simclust.diagnostics.report import Report, Table, percent
+from simclust.diagnostics.report import KeyedReport, Table, percent
 
 ID_COLUMN_WIDTH = 28
 COUNTED = ("relaxed_separation", "good_neighborhood", "core_structure")  # margins are in items
@@ -25,7 +25,7 @@ ADVICE = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Diagnosis(Report, Mapping[str, Check]):
+class Diagnosis(KeyedReport[str, Check]):
     """Maps each property's name to its `Check`.
 
     Attributes
@@ -40,18 +40,7 @@ class Diagnosis(Report, Mapping[str, Check]):
     n_classes: int
     symmetric: bool
     purity: float
-    checks: dict[str, Check]
-
-    def __getitem__(self, name: str) -> Check:
-        if name not in self.checks:
-            raise KeyError(f"no property is called {name!r}; choose from {', '.join(self)}")
-        return self.checks[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.checks)
-
-    def __len__(self) -> int:
-        return len(self.checks)
+    _entries: dict[str, Check]
 
     @property
     def basis(self) -> str | None:
@@ -112,12 +101,12 @@ class Diagnosis(Report, Mapping[str, Check]):
             name: {"holds": check.holds, "exact": check.exact} | vars(check)
             for name, check in self.items()
         }
-        summary = {name: value for name, value in vars(self).items() if name != "checks"}
+        summary = {name: value for name, value in vars(self).items() if name != "_entries"}
         choice = {"method": self.method, "options": self.options, "advice": self.advice}
         return summary | choice | {"properties": properties}
 
 
-class Ranking(Report, Mapping[str, Diagnosis]):
+class Ranking(KeyedReport[str, Diagnosis]):
     """Maps each similarity's name to its `Diagnosis`, best first.
 
     Strict separation ranks first, then strong stability, then the sum of the neighbourhood
@@ -134,16 +123,7 @@ class Ranking(Report, Mapping[str, Diagnosis]):
 
         self.ranking = sorted(reports, key=merit, reverse=True)
         self.best = self.ranking[0]
-        self._reports = {name: reports[name] for name in self.ranking}
-
-    def __getitem__(self, name: str) -> Diagnosis:
-        return self._reports[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.ranking)
-
-    def __len__(self) -> int:
-        return len(self.ranking)
+        self._entries = {name: reports[name] for name in self.ranking}
 
     def _blocks(self) -> list[str | Table]:
         def cell(check: Check) -> str:
@@ -161,7 +141,7 @@ class Ranking(Report, Mapping[str, Diagnosis]):
         return [title, f"The best is {self.best}. {best.advice}", table, legend]
 
     def _fields(self) -> dict[str, Any]:
-        return {"ranking": self.ranking, "reports": self._reports}
+        return {"ranking": self.ranking, "reports": self._entries}
 
 
 def _first_ids(ids: list[Any]) -> str:

@@ -1,5 +1,6 @@
 """Sign, threshold and strict separation: exact, from each item's extreme scores."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,8 @@ def sign_separation(target: Target) -> Check:
         remark = f"{pair[0]!r} and {pair[1]!r}, of {where}, have {value}"
         return {"pair": pair}, remark if target.sign > 0 else "a distance never changes sign"
 
-    return target.worst_item(np.minimum(target.low, -target.high), explain)
+    check = target.worst_item(np.minimum(target.low, -target.high), explain)
+    return check if target.sign > 0 else replace(check, options=None)
 
 
 def threshold_separation(target: Target) -> Check:
