@@ -56,7 +56,9 @@ class KeyedReport(Report, Mapping[Key, Entry]):
 
 
 def number(value: float | None) -> str:
-    return "-" if value is None else f"{value + 0.0:.3g}"
+    if value is None:
+        return "-"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e7 else f"{value + 0.0:.3g}"
 
 
 def percent(share: float | None) -> str:
