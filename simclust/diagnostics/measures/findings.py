@@ -176,8 +176,8 @@ class Profile(KeyedReport[int, Clusterability]):
 
 def _contrast(k: int, gap: Gap) -> str:
     return (
-        f"{k} clusters leave {percent(gap.unexplained)} of the variance on the leading axes, against "
-        f"{percent(gap.reference)} in a structureless reference of the same size and spread"
+        f"{k} clusters leave {percent(gap.unexplained)} of the variance on the leading axes, "
+        f"against {percent(gap.reference)} in a structureless reference of the same size and spread"
     )
 
 
