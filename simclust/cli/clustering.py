@@ -153,7 +153,8 @@ def _connect(address: str) -> Any:
 
 def _outcome(result: Clustering) -> str:
     sizes = np.bincount(result.labels + 1, minlength=1)
-    spread = f" of {sizes[1:].min():,} to {sizes[1:].max():,}" if len(sizes) > 2 else ""
+    least, most = sizes[1:].min(initial=len(result)), sizes[1:].max(initial=0)
+    spread = f" of {least:,} to {most:,}" if least < most else f" of {most:,}"
     unplaced = f", and {sizes[0]:,} in none (-1)" if sizes[0] else ""
     plural = "" if result.n_clusters == 1 else "s"
     return f"{result.n_clusters:,} cluster{plural}{spread}{unplaced}"

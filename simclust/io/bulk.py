@@ -86,6 +86,8 @@ def read_in_bulk(
         if "\n" in joined or (quoted and '"' in joined):  # Arrow forgives stray quotation marks
             return None
         columns.append(Words(names, np.from_dlpack(coded.indices)))
+    del table
+    pa.default_memory_pool().release_unused()  # the clustering that follows needs the room
     return columns, values
 
 

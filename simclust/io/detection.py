@@ -28,7 +28,7 @@ def format_of(table: Table) -> str:
 
 
 def _is_prose(table: Table, column: int) -> bool:
-    words = sum(len("".join(cells[column : column + 1]).split()) for _, cells in table.sample)
+    words = sum(len(cell.split()) for cell in table.first_cells(column))
     return words >= PROSE_WORDS * len(table.sample)
 
 

@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,9 @@ HIT_COLUMNS = 12
 E_VALUE_COLUMN = 10
 HIT_CAP = 1075.0  # just above -log2 of the smallest positive float, so an E-value of 0 is best
 NO_HIT = "*"  # DIAMOND's subject for a query that found nothing
+_NO_HITS = re.compile(
+    rb"\n# Query: (\S++).*\n(?:# Database.*\n)?# 0 hits"
+)  # BLAST's commented form
 _WEIGHT_NAMES = ("weight", "score", "similarity", "distance", "value")
 _E_VALUE_NAMES = ("evalue", "e-value", "e_value")
 
@@ -80,10 +82,9 @@ def read_hits(table: Table) -> Dataset:
     if unaligned.any():
         codes = np.where(unaligned, queries.codes + len(subjects.names), subjects.codes)
         subjects = Words(subjects.names + queries.names, codes)
-    # BLAST's commented form also lists the queries that found nothing.
-    commented = table.sheet is None and table.source.utf8.startswith(b"# ")
-    listed = re.findall(rb"\n# Query: (\S+)", table.source.utf8) if commented else []
-    ids, rows, columns = _number_nodes(table, queries, subjects, map(bytes.decode, listed))
+    ids, rows, columns = _number_nodes(table, queries, subjects)
+    if table.sheet is None and table.source.utf8.startswith(b"# ") and not table.options.ids:
+        ids = list(dict.fromkeys([*ids, *map(bytes.decode, _NO_HITS.findall(table.source.utf8))]))
     kept = (rows != columns) & (e_values < 1)
     with np.errstate(divide="ignore"):
         scores = np.minimum(-np.log2(e_values[kept]), HIT_CAP)
@@ -115,12 +116,10 @@ def _e_value_column(table: Table) -> int:
     )
 
 
-def _number_nodes(
-    table: Table, sources: Words, targets: Words, declared: Iterable[str] = ()
-) -> tuple[list[str], Array, Array]:
+def _number_nodes(table: Table, sources: Words, targets: Words) -> tuple[list[str], Array, Array]:
     """The IDs, in the caller's order or by first appearance, and each link's two positions."""
     given = table.options.ids
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(given or declared))}
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(given or ()))}
     known, ends = len(numbers), np.empty((len(sources.codes), 2), np.intp)
     for side, words in enumerate((sources, targets)):
         coded = [numbers.setdefault(name, len(numbers)) for name in words.names]

@@ -20,7 +20,7 @@ STRICT_NAME_WIDTH = 10
 def is_square_table(table: Table) -> bool:
     """Whether the header repeats the names in the first column."""
     names = set(map(folded, (table.names or ())[1:])) - {""}
-    rows = [folded(cells[0]) for _, cells in table.sample]
+    rows = list(map(folded, table.first_cells(0)))
     shared = len(names.intersection(rows))
     return len(rows) >= min(len(names), 20) and 2 * shared > len(rows) and "0" not in names
 

@@ -28,7 +28,7 @@ def readings(cell: str) -> dict[str, float]:
 
 
 def is_number(cell: str) -> bool:
-    return bool(readings(cell))
+    return bool(_PATTERNS["."].fullmatch(cell) or readings(cell))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

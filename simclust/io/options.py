@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from simclust.dataset import ID_COLUMN, LABEL_COLUMNS
+
+USUAL_NAMES = frozenset([ID_COLUMN, "text", *LABEL_COLUMNS])
+
 
 @dataclass(frozen=True)
 class Options:

@@ -37,7 +37,7 @@ class Roles:
     def take_first_as_id(self) -> None:
         """Let a first column of distinct words name the rows, if nothing else does."""
         if self.id is None and self.rest and self.rest[0] == self.table.columns[0]:
-            cells = [cells[self.rest[0]] for _, cells in self.table.sample]
+            cells = self.table.first_cells(self.rest[0])
             if not self.table.is_numeric(self.rest[0]) and 2 * len(set(cells)) > len(cells):
                 self.id = self.rest.pop(0)
 

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from simclust.io.numbers import is_number
+from simclust.io.options import USUAL_NAMES, folded
 from simclust.io.source import Source
 
 Row: TypeAlias = tuple[int, list[str]]
@@ -23,7 +24,7 @@ _SUFFIX_DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
 def text_rows(source: Source, delimiter: str, quoted: bool) -> Iterator[Row]:
     """Each row that holds anything, and the line on which it starts."""
-    lines = map(bytes.decode, io.BytesIO(source.utf8))
+    lines: Iterable[str] = map(bytes.decode, io.BytesIO(source.utf8))
     if delimiter == BLANKS:
         lines = (line.replace("\t", " ").strip() for line in lines)
     csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
@@ -85,7 +86,14 @@ def find_delimiter(source: Source) -> str:
         # Rows that a title displaces count little; a header that does not split counts much.
         first = next(i for i, cells in enumerate(rows) if len(cells) == width)
         even = sum(len(cells) == width for cells in rows) / (len(rows) - first)
-        return 0.5 + even / 2 - 0.01 * min(first, 5) - (0.1 if delimiter == BLANKS else 0)
+        named = delimiter != BLANKS and not USUAL_NAMES.isdisjoint(map(folded, rows[first]))
+        return (
+            0.5
+            + even / 2
+            + 0.3 * named
+            - 0.01 * min(first, 5)
+            - (0.1 if delimiter == BLANKS else 0)
+        )
 
     merits = {delimiter: merit(delimiter) for delimiter in ("\t", ";", ",", "|", BLANKS)}
     # Decimal commas and commas in text also split rows evenly, so rarer delimiters go first.

@@ -87,7 +87,8 @@ class Source:
         data = self.data
         if not (self.encoding == UTF8 and data.isascii()):
             try:
-                data = data.decode(self.encoding).removeprefix("\ufeff").encode()
+                # Joining files leaves byte-order marks at the starts of later lines too.
+                data = data.decode(self.encoding).replace("\ufeff", "").encode()
             except LookupError:
                 raise ValueError(f"no text encoding is called {self.encoding!r}") from None
             except UnicodeError as error:

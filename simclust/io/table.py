@@ -10,11 +10,11 @@ from itertools import dropwhile, islice
 import numpy as np
 
 from simclust.arrays import Array
-from simclust.dataset import ID_COLUMN, LABEL_COLUMNS
+from simclust.dataset import ID_COLUMN
 from simclust.io import rows as row_readers
 from simclust.io.bulk import Words, read_in_bulk
 from simclust.io.numbers import decimal_mark, is_number, parse_number
-from simclust.io.options import Options, folded
+from simclust.io.options import USUAL_NAMES, Options, folded
 from simclust.io.rows import BLANKS, COMMENT, SAMPLE_ROWS, Row
 from simclust.io.source import Source
 
@@ -79,11 +79,14 @@ class Table:
         choice = ", ".join(self.names[:20]) if self.names else f"1 to {self.width}"
         raise self.source.error(f"there is no column {given!r}; the columns are {choice}")
 
+    def first_cells(self, column: int) -> list[str]:
+        return [cells[column].strip() for _, cells in self.sample if len(cells) > column]
+
     def is_numeric(self, column: int) -> bool:
         """Whether numbers are at least half of the column's first values."""
-        cells = [cells[column] for _, cells in self.sample if len(cells) > column]
-        present = [cell for cell in cells if folded(cell) not in _MISSING]
-        return 2 * sum(map(is_number, present)) >= len(present)
+        present = [cell for cell in self.first_cells(column) if folded(cell) not in _MISSING]
+        needed = (len(present) + 1) // 2
+        return len(list(islice(filter(is_number, present), needed))) == needed
 
     @cached_property
     def link_ends(self) -> tuple[int, int] | None:
@@ -100,7 +103,7 @@ class Table:
         for note in self.notes:
             warnings.warn(f"{self.source.name}: {note}", stacklevel=2)
         mark = self.options.decimal or decimal_mark(
-            cells[c] for _, cells in self.sample for c in numbers if c < len(cells)
+            cell for column in numbers for cell in self.first_cells(column)
         )
         point_by_default = self.delimiter != ";"
         plain = mark or ("." if point_by_default else None)
@@ -163,7 +166,7 @@ class Table:
 
     def _is_used(self, column: int) -> bool:
         named = self.names is not None and self.names[column]
-        return bool(named) or any("".join(c[column : column + 1]).strip() for _, c in self.sample)
+        return bool(named) or any(self.first_cells(column))
 
     def _find_layout(self) -> None:
         rows, last_comment = self._rows(), None
@@ -224,7 +227,7 @@ class Table:
         if usual:
             return not names.isdisjoint(usual)
         given = [folded(name) for name in self.options.named_columns if not str(name).isdecimal()]
-        known = [ID_COLUMN, "text", *LABEL_COLUMNS, *given]
+        known = [*USUAL_NAMES, *given]
         return not names.isdisjoint(known) or any(set(pair) <= names for pair in LINK_ENDS)
 
     def _is_header(self, cells: list[str]) -> bool:
@@ -239,7 +242,7 @@ class Table:
         named = sum(cell not in _MISSING and not is_number(cell) for cell in above)
         if named > sum(map(is_number, above)):
             return True
-        row_names = [below[0].strip() for _, below in self.sample]
+        row_names = self.first_cells(0)
         if self.width == 1 and len(cells[0].split()) == 1:  # one word above phrases
             return 2 * sum(" " in name for name in row_names) > len(row_names)
         if len(cells) > 2 and (not cells[0].strip() or cells[1:3] == row_names[:2]):
