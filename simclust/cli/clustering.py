@@ -144,10 +144,19 @@ def _folder(path: Path) -> Iterator[Path]:
 
 
 def _connect(address: str) -> Any:
+    import asyncio
+
     try:
-        from distributed import Client
+        from distributed import Client, Security, comm
     except ImportError:
         raise ValueError("--scheduler needs Dask: pip install 'simclust[dask]'") from None
+
+    async def try_address() -> None:
+        credentials = Security().get_connection_args("client")
+        await (await comm.connect(address, SECONDS_TO_CONNECT, **credentials)).close()
+
+    # A Client that fails to connect hangs when it is collected, and then prints a traceback.
+    asyncio.run(try_address())
     return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
 
 
@@ -161,12 +170,17 @@ def _outcome(result: Clustering) -> str:
 
 
 def _choices(result: Clustering) -> str:
-    parts = [f"similarity {result.similarity.name or result.similarity}", f"method {result.method}"]
+    parts = [f"similarity={result.similarity.name or result.similarity}", f"method={result.method}"]
+    sentences = []
     for name, value in result.details.items():
         if name == "exact":
             parts.append("exact" if value else "approximate")
+        elif isinstance(value, bool | np.bool_):
+            parts += [name.replace("_", " ")] if value else []
         elif isinstance(value, float | np.floating):
-            parts.append(f"{name} {value:.4g}")
+            parts.append(f"{name}={value:.4g}")
+        elif isinstance(value, str) and value.endswith("."):
+            sentences.append(value)
         elif isinstance(value, str | int | np.integer):
-            parts.append(f"{name} {value}")
-    return ", ".join(parts)
+            parts.append(f"{name}={value}")
+    return ". ".join([", ".join(parts), *sentences])

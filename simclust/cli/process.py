@@ -25,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if args.command is None:
         parser.print_help(sys.stderr)
         return 2
+    # Arrow's own allocator keeps a gigabyte of address space, which `ulimit -v` counts.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         with _watching_for_interrupts(), warnings.catch_warnings():
             warnings.showwarning = _show_warning

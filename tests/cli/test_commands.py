@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -122,6 +123,7 @@ def test_assign_takes_links_and_matrices_from_new_to_old(run):
         ("cluster points.csv -k 2 --format fasta", "points.csv, line 1"),
         ("cluster points.csv -k 2 --output-format clstr", "for sequences"),
         ("cluster points.csv -k 2 --encoding klingon", "klingon"),
+        ("cluster points.csv -k 2 --scheduler nonsense://", "nonsense"),
         ("assign points.csv points.csv", "not a saved"),
     ],
 )
@@ -129,6 +131,14 @@ def test_an_error_is_one_line_and_leaves_nothing(run, line, message):
     output = run(f"{line} -o out", 1)
     assert message in output.err
     assert (output.out, len(output.err.splitlines()), Path("out").exists()) == ("", 1, False)
+
+
+def test_a_table_of_hits_is_clustered_and_saved(run):
+    hits = Path(__file__).parents[1] / "io" / "fixtures" / "diamond.m8"
+    shutil.copy(hits, "hits.m8")
+    run("cluster hits.m8 -k 4 --method average -o out")
+    result = sc.load("out/result.simclust")
+    assert sorted(map(len, result.clusters)) == [2, 3, 3, 3]
 
 
 def test_a_warning_is_one_line(run):
