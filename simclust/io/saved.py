@@ -64,7 +64,7 @@ def load(
             raise ValueError("their number changed")
     except Exception as error:  # a plugin may fail in any way on state that is not its own
         raise ValueError(f"{path}: {fitted!r} cannot encode the saved items: {error}") from error
-    if described.probes is not None and not np.allclose(_probe(comparison), described.probes, 1e-4):
+    if described.name is None and not described.matches(comparison):
         raise ValueError(
             f"{fitted!r} gives other values than {described.title}, which {path} was made with"
         )
@@ -100,6 +100,12 @@ class _Described:
     bounds: tuple[float, float]
     probes: Array | None
 
+    def __post_init__(self) -> None:
+        named = isinstance(self.params, dict) and all(isinstance(key, str) for key in self.params)
+        probed = isinstance(self.probes, np.ndarray) and self.probes.dtype.kind == "f"
+        if not (named and (probed if self.name is None else isinstance(self.name, str))):
+            raise ValueError("the similarity is not fully described")
+
     @classmethod
     def of(cls, comparison: Comparison) -> "_Described":
         fitted = comparison.similarity
@@ -121,7 +127,10 @@ class _Described:
         if self.name is not None:
             if given is not None and (other := resolve(given)).name != self.name:
                 raise ValueError(f"the result was made with {self.name}, not with {other!r}")
-            return get_similarity(self.name, **self.params)
+            try:
+                return get_similarity(self.name, **self.params)
+            except (TypeError, AttributeError) as error:
+                raise ValueError(f"{self.name} refuses its saved parameters: {error}") from error
         if given is None:
             raise ValueError(
                 f"the result was made with the custom similarity {self.title}, and a saved file "
@@ -131,6 +140,9 @@ class _Described:
         if hasattr(private, "with_params"):
             return private.with_params(**self.params | private.params)
         return private
+
+    def matches(self, comparison: Comparison) -> bool:
+        return self.probes is not None and np.allclose(_probe(comparison), self.probes, 1e-4)
 
     def restore(self, fitted: Similarity) -> None:
         fitted.state = dict(self.state)

@@ -150,6 +150,7 @@ def test_damage_anywhere_is_noticed_or_harmless(file):
         (lambda name, old: b"2" if name == "simclust-version" else old, "version 2.*upgrade"),
         (lambda name, old: old + b" " * 10**6 if name == "result.json" else old, "needs .* memory"),
         (lambda _, old: old.replace(b"(6, 2), }        ", b"(6000000000, 2)} "), "header says"),
+        (lambda _, old: old.replace(b'"euclidean"', b"7"), "not fully described"),
         (each_array(lambda a: a.astype(object)), "Python objects"),
         (each_array(lambda a: a + 99 if a.shape == (5, 2) else a), "do not form a tree"),
         (each_array(lambda a: a * 99 if a.shape == (6,) else a), "labels do not fit"),
