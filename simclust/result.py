@@ -127,6 +127,7 @@ class Clustering:
             isinstance(new_items, list) and not new_items
         ):
             return np.empty(0, np.intp)
+        voters = self.details.get("voters") if voters is None else voters
         if voters is not None:
             check_count("voters", voters)
         resources.setdefault("n_jobs", self.comparison.workers.threads)

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from simclust.similarity import Array, Similarity, as_vectors, is_sparse, kernel
+from simclust_plugins.scaling import needs_scaling
 
 FEW_COLUMNS = 12  # up to here, subtracting directly is as fast as BLAS
 CANCELLATION = 1e-5  # a squared distance below this share of the squared norms is redone
@@ -13,10 +14,15 @@ CANCELLATION = 1e-5  # a squared distance below this share of the squared norms 
 class _Minkowski(Similarity):
     symmetric = True
     power = 2
+    standardize: bool | None = False
 
     def fit(self, items: Any) -> Self:
         vectors = as_vectors(items)
         self.state = {"width": vectors.shape[1]}
+        if self.standardize:
+            spread = _spread(vectors)
+            self.state["scale"] = 1 / np.where(spread > 0, spread, 1)
+            vectors = self._scaled(vectors)
         if not is_sparse(vectors):
             # A centre made of the data's own values keeps whole numbers whole.
             sample = np.sort(vectors[:: 1 + len(vectors) // 256], axis=0)
@@ -25,6 +31,7 @@ class _Minkowski(Similarity):
 
     def encode(self, items: Any) -> Any:
         vectors = as_vectors(items, self.state["width"]).astype(np.float64, copy=False)
+        vectors = self._scaled(vectors) if "scale" in self.state else vectors
         if is_sparse(vectors) and "center" in self.state:
             return vectors.toarray()
         if not is_sparse(vectors) and "center" not in self.state:
@@ -32,6 +39,10 @@ class _Minkowski(Similarity):
 
             return csr_array(vectors)
         return vectors
+
+    def _scaled(self, vectors: Any) -> Any:
+        scaled = vectors * self.state["scale"]
+        return scaled.tocsr() if is_sparse(scaled) else scaled
 
     def tile(self, a: Any, b: Any, out: Array) -> None:
         if is_sparse(a):
@@ -73,10 +84,24 @@ class _Minkowski(Similarity):
 
 
 class Euclidean(_Minkowski):
-    """Straight-line distance between dense or sparse vectors."""
+    """Straight-line distance between dense or sparse vectors.
+
+    ``standardize`` divides each column by its standard deviation. Left at None, only ``auto``
+    does so, where a column's units would drown the others, and its result says so.
+    """
 
     is_distance = True
     bounds = (0.0, np.inf)
+
+    def __init__(self, standardize: bool | None = None) -> None:
+        self.standardize = standardize
+
+    def adapt(self, items: Any) -> None:
+        if self.standardize is None and not is_sparse(items):
+            self.standardize = needs_scaling(as_vectors(items)) or None
+
+    def summary(self) -> dict[str, Any]:
+        return {"standardized": True} if self.standardize else {}
 
     def _finish(self, sums: Array) -> None:
         if self.power == 2:
@@ -108,6 +133,12 @@ class Laplacian(Rbf):
     """exp(-gamma · Manhattan distance); gamma defaults to 1 / columns."""
 
     power = 1
+
+
+def _spread(vectors: Any) -> Array:
+    if not is_sparse(vectors):
+        return vectors.std(axis=0, dtype=np.float64)
+    return np.sqrt(np.maximum(vectors.power(2).mean(axis=0) - vectors.mean(axis=0) ** 2, 0))
 
 
 @kernel

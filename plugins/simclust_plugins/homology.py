@@ -8,13 +8,16 @@ FALSE_HITS = 0.02  # expected chance hits an item that count as significant
 
 
 class HomologyGraph:
-    """Weak hits carry much of the signal, so every one above 0 bits is a link."""
+    """Weak hits carry much of the signal, so every one above 0 bits is a link.
+
+    Its weight is the square root, so that a few close relatives do not drown many remote ones.
+    """
 
     def neighbor_count(self, n_items: int) -> int:
         return 30
 
     def graph_weights(self, values: Array) -> Array | None:
-        return np.maximum(values, 0)
+        return np.sqrt(np.maximum(values, 0))
 
     def chance(self, n_items: int) -> float | None:
         return float(np.log2(n_items / FALSE_HITS))

@@ -6,6 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from simclust.similarity import Array, InnerProduct, as_vectors, is_sparse
+from simclust_plugins.topics import TopicGraph
+
+MANY_DIMENSIONS = 64
 
 
 class Linear(InnerProduct):
@@ -27,13 +30,37 @@ class Linear(InnerProduct):
         return vectors
 
 
-class Cosine(Linear):
+class Cosine(TopicGraph, Linear):
     """The cosine of the angle between dense or sparse vectors; 0 for a zero vector."""
 
     bounds = (-1.0, 1.0)
 
     def _prepare(self, vectors: Any) -> Any:
         return unit_rows(vectors, "all zero")
+
+    def fit_encode(self, items: Any) -> Any:
+        encoded = super().fit_encode(items)
+        return self._note_background(encoded)
+
+    def _note_background(self, encoded: Any) -> Any:
+        """Remember the mean cosine of two dense vectors: some models put it near 0.8."""
+        mean = None if is_sparse(encoded) else encoded.mean(axis=0, dtype=np.float64)
+        self.state |= {
+            "width": encoded.shape[1],
+            "background": None if mean is None else float(mean @ mean),
+        }
+        return encoded
+
+    def neighbor_count(self, n_items: int) -> int | None:
+        many = self.state["width"] >= MANY_DIMENSIONS
+        return super().neighbor_count(n_items) if many else min(10, max(3, n_items // 4))
+
+    def graph_weights(self, values: Array) -> Array | None:
+        if self.state["width"] < MANY_DIMENSIONS:
+            return None  # in few dimensions, angles behave like distances
+        if self.state["background"] is None:
+            return super().graph_weights(values)
+        return np.maximum(values - self.state["background"], 0) ** 2
 
     def coordinates(self, encoded: Any) -> tuple[Array, int] | None:
         # A zero vector is nearer than it is similar.

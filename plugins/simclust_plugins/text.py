@@ -10,11 +10,10 @@ from simclust_plugins.inner_products import unit_rows
 from simclust_plugins.naming import distinctive_terms
 from simclust_plugins.stop_words import ENGLISH
 from simclust_plugins.tokens import TermCounts, columns_in, count_characters, count_words
+from simclust_plugins.topics import TopicGraph
 
-FEW_DOCUMENTS = 50  # below this, frequencies say too little to drop a term
 
-
-class Tfidf(InnerProduct):
+class Tfidf(TopicGraph, InnerProduct):
     """Cosine of TF-IDF vectors of words or character n-grams.
 
     A term weighs (1 + ln count) · (1 + ln((1 + n) / (1 + documents that hold it))).
@@ -25,8 +24,8 @@ class Tfidf(InnerProduct):
     ngram_range : (int, int), optional
         (1, 1) for words and (2, 4) for characters unless given.
     min_df, max_df : int or float
-        Terms in fewer or more documents (a count, or a share) are dropped, unless the
-        collection has under 50 documents. A document that would lose every term keeps them.
+        Terms in fewer or more documents (a count, or a share) are dropped. A document that would
+        lose every term keeps them.
     stop_words : "english", None or words
         Dropped on the same terms, as are single letters and digits.
     """
@@ -37,8 +36,8 @@ class Tfidf(InnerProduct):
         self,
         analyzer: str = "word",
         ngram_range: tuple[int, int] | None = None,
-        min_df: float = 2,
-        max_df: float = 0.5,
+        min_df: float = 1,
+        max_df: float = 1.0,
         stop_words: str | Iterable[str] | None = "english",
     ) -> None:
         if analyzer not in ("word", "char"):
@@ -61,7 +60,7 @@ class Tfidf(InnerProduct):
         terms = self._count(items)
         n, holders = len(items), np.bincount(terms.counts.indices, minlength=len(terms.hashes))
         low, high = (df * n if isinstance(df, float) else df for df in (self.min_df, self.max_df))
-        usual = (low <= holders) & (holders <= high) if n >= FEW_DOCUMENTS else holders > 0
+        usual = (low <= holders) & (holders <= high)
         if self.analyzer == "word":
             words = ENGLISH if self.stop_words == "english" else self.stop_words
             usual &= ~np.isin(terms.hashes, count_words([" ".join(words)]).hashes)

@@ -7,13 +7,14 @@ import numpy as np
 from simclust.similarity import Array, InnerProduct, check_count, is_sparse, kernel
 from simclust_plugins.inner_products import unit_rows
 from simclust_plugins.precomputed import Precomputed
+from simclust_plugins.topics import TopicGraph
 
 STAY = 0.2
 EXACT_NODES = 4096
 PROFILE_NODES = 128
 
 
-class Walk(InnerProduct):
+class Walk(TopicGraph, InnerProduct):
     """Cosine between rows of (0.8 N + 0.2 I) ** steps, for the nodes of a link graph.
 
     N is the links, taken both ways, divided by the square roots of both ends' degrees. Above
@@ -22,6 +23,7 @@ class Walk(InnerProduct):
 
     takes_pairs = True
     bounds = (0.0, 1.0)
+    size_penalty = 1.0  # walks drift to hubs, so weight towards them must be discounted in full
 
     def __init__(self, steps: int = 3) -> None:
         self.steps = check_count("steps", steps)
@@ -30,17 +32,13 @@ class Walk(InnerProduct):
         if getattr(items, "ndim", 0) != 2:
             raise ValueError("walk needs a square matrix of links or a networkx graph")
         links = _as_links(Precomputed().fit_encode(items).matrix)
-        self.state = {"starts": links.indptr, "targets": links.indices, "weights": links.data}
+        self.state = {"links": links}
         return self
 
     def encode(self, items: Any) -> Any:
         """The fitted graph's profiles or, for links from new nodes to old, one step onto them."""
-        from scipy.sparse import csr_array
-
-        count = len(self.state["starts"]) - 1
-        parts = (self.state[name] for name in ("weights", "targets", "starts"))
-        fitted, checker = csr_array(tuple(parts), (count, count)), Precomputed()
-        checker.state = {"count": count}
+        fitted, checker = self.state["links"], Precomputed()
+        checker.state = {"count": fitted.shape[0]}
         links = _as_links(checker.encode(items).matrix)
         profiles = self._profiles(fitted)
         if links.shape == fitted.shape and (links != fitted).nnz == 0:
@@ -65,6 +63,9 @@ class Walk(InnerProduct):
         for _ in range(self.steps):
             rows = _step(step.indptr, step.indices, step.data, *rows)
         return unit_rows(csr_array(rows[::-1], step.shape).sorted_indices(), None)
+
+    def neighbor_count(self, n_items: int) -> int:
+        return min(100, max(5, n_items // 2))
 
     def chance(self, n_items: int) -> float:
         return 0.0

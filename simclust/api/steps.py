@@ -8,15 +8,18 @@ from simclust.api import auto
 from simclust.api.methods import find_method
 from simclust.api.request import Request
 from simclust.api.similarities import value_graph
-from simclust.arrays import Array, check_count, renumber
+from simclust.arrays import Array, check_count, is_sparse, renumber
 from simclust.graph.comparison import Comparison
 from simclust.graph.exact import exact_lists
 from simclust.graph.stored import both_ways, on_stored, symmetrized
+from simclust.hierarchy.average import cycle_linkage, lacks_pairs
+from simclust.hierarchy.piecewise import fits_whole, piecewise_linkage
+from simclust.hierarchy.single import single_linkage
 from simclust.partition.placement import place
 from simclust.partition.reassign import reassign
 from simclust.tree import Scale, Tree
 from simclust.tree.cuts import cut_past_small
-from simclust.tree.regraft import extend, regraft
+from simclust.tree.regraft import extend, regraft, similar_stayers
 
 Found = tuple[Array, Tree | None, Array | None]  # labels, tree, membership strengths
 
@@ -54,7 +57,7 @@ def find_clusters(comparison: Comparison, request: Request) -> Found:
     if request.reassign:
         labels = reassign(comparison, labels, rule)
     if tree is not None and (labels != cut).any():
-        tree = regraft(tree, labels, _anchors(comparison, cut, labels))
+        tree = regraft(tree, labels, similar_stayers(comparison, cut, labels))
     return renumber(labels), tree, None
 
 
@@ -74,7 +77,7 @@ def _prepare(comparison: Comparison, request: Request) -> Comparison:
 def _run(comparison: Comparison, request: Request) -> "Tree | Array":
     name = request.method
     if name == "auto":
-        name = comparison.details["linkage"] = "average" if comparison.symmetric else "boruvka"
+        return _link_to_threshold(comparison, request)
     method = find_method(name)
     common = {"k": request.k, "random_state": request.seed}
     if method.flat:
@@ -83,6 +86,19 @@ def _run(comparison: Comparison, request: Request) -> "Tree | Array":
             if common[key] is not None and key not in method.parameters:
                 raise ValueError(f"method {name!r} takes no {key}")
     return method.run(name, comparison, common, request.options)
+
+
+def _link_to_threshold(comparison: Comparison, request: Request) -> Tree:
+    if is_sparse(comparison.stored) and comparison.sign < 0 and lacks_pairs(comparison.stored):
+        comparison.details["linkage"] = "single"  # absent distances have no mean
+        return single_linkage(symmetrized(comparison, "min"))
+    comparison.details["linkage"] = "average" if comparison.symmetric else "boruvka"
+    if comparison.stored is not None or (fits_whole(comparison) and not request.approximate):
+        return cycle_linkage(comparison)
+    assert request.threshold is not None
+    return piecewise_linkage(
+        comparison, request.threshold, request.neighbors, request.approximate, request.seed
+    )
 
 
 def _set_small_aside(tree: Tree | None, labels: Array, request: Request) -> Array:
@@ -96,18 +112,6 @@ def _set_small_aside(tree: Tree | None, labels: Array, request: Request) -> Arra
             f"only {kept.max() + 1} clusters have {least} items or more; lower min_cluster_size"
         )
     return kept
-
-
-def _anchors(comparison: Comparison, before: Array, after: Array) -> Array:
-    """For each moved item, the most similar one that stayed in its new cluster."""
-    anchors = np.arange(comparison.n)
-    for label in np.unique(after[after != before]):
-        moved = np.flatnonzero((after == label) & (before != label))
-        stayed = np.flatnonzero((after == label) & (before == label))
-        if len(stayed):
-            nearest = exact_lists(comparison.between(moved, stayed), 1).items[:, 0]
-            anchors[moved] = stayed[np.maximum(nearest, 0)]
-    return anchors
 
 
 def _draw_sample(comparison: Comparison, request: Request) -> Array | None:
@@ -126,7 +130,11 @@ def _draw_sample(comparison: Comparison, request: Request) -> Array | None:
 def _cluster_sample(comparison: Comparison, request: Request, members: Array) -> Found:
     known, tree, _ = find_clusters(comparison.take(members), replace(request, sample=None))
     if tree is None:
-        labels = place(comparison.between(None, members), known, request.voters)
+        labels = place(
+            comparison.between(None, members),
+            known,
+            request.voters or comparison.details.get("voters"),
+        )
         labels[members] = known
     else:
         tree, anchors = _graft_rest(comparison, tree, members, request.voters)

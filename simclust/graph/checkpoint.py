@@ -50,7 +50,7 @@ class Journal:
                     for key in saved:
                         results.setdefault(int(key.split("-")[0]), []).append(saved[key])
             except (zipfile.BadZipFile, ValueError, EOFError):
-                continue  # cut short by the kill: its tiles are simply redone
+                continue  # damaged: its tiles are simply redone
             yield from ((number, tuple(arrays)) for number, arrays in results.items())
 
     def add(self, number: int, result: tuple[Array, ...]) -> None:
@@ -74,7 +74,10 @@ class Journal:
         size = sum(array.nbytes for array in self.waiting.values())
         if size <= BYTES_WORTH_A_SECOND * max(1, time.monotonic() - self.last_write):
             self.folder.mkdir(parents=True, exist_ok=True)
-            self.files.append(self.folder / f"{self.digest}-{time.time_ns()}.tiles")
-            with self.files[-1].open("wb") as stream:
+            partial = self.folder / f"{self.digest}.partial"
+            with partial.open("wb") as stream:
                 np.savez(stream, **self.waiting)
+            self.files.append(
+                partial.replace(self.folder / f"{self.digest}-{time.time_ns()}.tiles")
+            )
         self.waiting, self.last_write = {}, time.monotonic()

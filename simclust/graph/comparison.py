@@ -115,15 +115,17 @@ class Comparison:
 
     def pairs(self, rows: Array, columns: Array) -> Array:
         """Checked values for scattered pairs grouped by row, on this thread."""
+        if len(rows) == 0:
+            return np.empty(0)
         try:
             values = self.similarity.pairs(self.encoded, rows, columns)
         except Exception:  # tiles meet it again, and name the pair
             values = None
         if values is None or not np.isfinite(values).all():
             starts = np.flatnonzero(np.diff(rows, prepend=-1))
-            parts = zip(starts, np.split(columns, starts[1:]), strict=False)
+            parts = zip(starts, np.split(columns, starts[1:]), strict=True)
             tiles = [self.tile(rows[start : start + 1], part)[0] for start, part in parts]
-            values = np.concatenate([np.empty(0), *tiles])
+            values = np.concatenate(tiles)
         return values
 
     def identity(self) -> Any:

@@ -44,3 +44,10 @@ class BestLists:
         starts = np.concatenate([[0], np.cumsum(keep.sum(axis=1))])
         starts = starts.astype(np.intc if starts[-1] < 2**31 else np.int64)
         return csr_array((values[keep], self.items[keep], starts), shape=(len(keep), len(keep)))
+
+    def among(self, kept: Array) -> "BestLists":
+        """The sorted lists of some items, renumbered; other neighbours become unused places."""
+        places = np.full(len(self.items) + 1, -1, np.intc)
+        places[kept] = np.arange(len(kept))
+        items = places[self.items[kept]]
+        return BestLists(np.where(items >= 0, self.scores[kept], -np.inf), items)

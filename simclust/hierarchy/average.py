@@ -46,7 +46,7 @@ def _merges(comparison: Comparison) -> Edges:
     stored, workers, n = comparison.stored, comparison.workers, comparison.n
     size = matrix_bytes(comparison)
     if is_sparse(stored):
-        if comparison.sign < 0 and np.not_equal(*stored.tocoo().coords).sum() < n * (n - 1):
+        if comparison.sign < 0 and lacks_pairs(stored):
             raise ValueError(
                 "some distances are absent, so infinite, and have no mean; "
                 "use method='auto' or 'single'"
@@ -62,6 +62,10 @@ def _merges(comparison: Comparison) -> Edges:
         return link_vectors(vectors, workers)
     values = value_matrix(comparison, copies=1 + ROWS_HELD)
     return link_matrix(values, comparison.symmetric, comparison.sign)
+
+
+def lacks_pairs(graph: Any) -> bool:
+    return np.not_equal(*graph.tocoo().coords).sum() < graph.shape[0] * (graph.shape[0] - 1)
 
 
 def link_matrix(

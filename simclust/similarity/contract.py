@@ -29,6 +29,10 @@ class Similarity:
         count down from a finite upper bound.
     dtype : float32 or float64
         The precision of tiles.
+    size_penalty : float
+        ``auto`` moves an item to where its link weight, over the cluster's total weight to this
+        power, is largest. At 1 large clusters would lose items whose lists are too short to
+        cover them, hence 0.5.
     name : str or None
         The registered name, set by `get_similarity`.
     state : dict
@@ -40,6 +44,7 @@ class Similarity:
     takes_pairs: bool = False
     bounds: tuple[float, float] = (-np.inf, np.inf)
     dtype: Any = np.float64
+    size_penalty: float = 0.5
     name: str | None = None
     state: dict[str, Any] = {}  # noqa: RUF012 - `fit` replaces it
 

@@ -4,6 +4,9 @@ import numpy as np
 
 from simclust._types cimport find_root
 
+cdef extern from *:
+    int leading_zeros "__builtin_clzll"(unsigned long long) noexcept nogil
+
 
 def kruskal(Py_ssize_t n, const Py_ssize_t[::1] first, const Py_ssize_t[::1] second):
     """Merge along the edges in order, then close the forest, largest part first.
@@ -88,3 +91,22 @@ def best_nodes(const Py_ssize_t[:, ::1] children, const double[::1] worth):
             if reached[n + row] and not whole[n + row]:
                 reached[children[row, 0]] = reached[children[row, 1]] = True
     return np.flatnonzero(reached_array & whole_array)
+
+
+def range_maxima(values, const Py_ssize_t[::1] ends, const Py_ssize_t[::1] other_ends):
+    """The largest of ``values`` between each two places, the higher one left out; -1 if empty."""
+    levels = [np.asarray(values, np.intc)]
+    while 2 ** len(levels) <= len(values):
+        span, below = 2 ** (len(levels) - 1), levels[len(levels) - 1]
+        levels.append(np.maximum(below, np.roll(below, -span)))
+    cdef const int[:, ::1] table = np.array(levels)
+    result = np.full(ends.shape[0], -1)
+    cdef Py_ssize_t[::1] largest = result
+    cdef Py_ssize_t query, low, high, level
+    with nogil:
+        for query in range(ends.shape[0]):
+            low, high = min(ends[query], other_ends[query]), max(ends[query], other_ends[query])
+            if low < high:
+                level = 63 - leading_zeros(high - low)
+                largest[query] = max(table[level, low], table[level, high - (1 << level)])
+    return result

@@ -221,15 +221,17 @@ class Tree:
     def common_ancestors(self, first: Array, second: Array) -> Array:
         """The lowest node above both of each pair of items."""
         # Between two places in `order`, the highest-numbered separating merge is the answer.
-        low, high = np.sort([self.starts[first], self.starts[second]], axis=0)
         separators = np.empty(self.n_leaves - 1, np.intp)
         separators[self.starts[self.children[:, 1]] - 1] = np.arange(self.n_leaves, self.root + 1)
-        ancestors, span = np.array(first, np.intp), 1
-        while (open_ := np.flatnonzero(high - low >= span)).size:
-            ancestors[open_] = np.maximum(separators[low[open_]], separators[high[open_] - span])
-            separators = np.maximum(separators[:-span], separators[span:])
-            span *= 2
-        return ancestors
+        ancestors = _structure.range_maxima(separators, self.starts[first], self.starts[second])
+        return np.where(ancestors < 0, first, ancestors)
+
+    def nodes_of(self, labels: Array) -> Array:
+        """The nodes, from left to right, of clusters that are nodes; -1 is not a cluster."""
+        ordered = labels[self.order]
+        edges = np.flatnonzero(np.diff(ordered, prepend=-2, append=-2))
+        firsts, lasts = (ends[ordered[edges[:-1]] >= 0] for ends in (edges[:-1], edges[1:] - 1))
+        return self.common_ancestors(self.order[firsts], self.order[lasts])
 
     def cut_nodes(self, k: int | None = None, threshold: float | None = None) -> Array:
         """The nodes of a horizontal cut."""

@@ -1,0 +1,15 @@
+"""The neighbour graph for cosines in many dimensions."""
+
+import numpy as np
+
+from simclust.similarity import Array
+
+
+class TopicGraph:
+    """Any one pair says little about a topic, so each item keeps many links."""
+
+    def neighbor_count(self, n_items: int) -> int | None:
+        return min(400, max(5, n_items // 6))
+
+    def graph_weights(self, values: Array) -> Array | None:
+        return np.maximum(values, 0)

@@ -1,0 +1,54 @@
+"""Turns a cut of the tree into clusters of the link graph, and scores them."""
+
+import numpy as np
+
+from simclust.arrays import Array
+from simclust.graph.links import Links
+from simclust.partition import _moves
+
+MOST_ROUNDS = 10
+SETTLED = 0.002  # share of the items that moved in a round
+
+
+def settle(links: Links, cut: Array, power: float | None) -> Array:
+    """Attach the items labelled -1, then move items until few want to.
+
+    An item goes where its link weight over (the cluster's total weight) ** power is largest.
+    With no power only those attach. Items with no path to any cluster keep -1.
+    """
+    labels, ones = cut.astype(np.intp), np.ones(len(cut))
+    while _moves.move_items(links.arrays, ones, labels, 1, False):
+        pass
+    if power is None:
+        return labels
+    # A directed row is judged by plain means: out-degrees say nothing about the columns.
+    mass = links.degrees if links.symmetric else ones
+    for _ in range(MOST_ROUNDS if links.symmetric else 1):
+        if _moves.move_items(links.arrays, mass, labels, power, True) <= SETTLED * len(cut):
+            break
+    return labels
+
+
+def _shares(links: Links, labels: Array) -> tuple[Array, Array]:
+    """Each cluster's share of all link weight: within it, and in all. Unplaced components count."""
+    labels = np.where(labels >= 0, labels, labels.max() + 1 + links.components)
+    total = links.degrees.sum() or 1
+    inner = np.bincount(labels, _moves.inner_weights(links.arrays, labels))
+    return inner / total, np.bincount(labels, links.degrees) / total
+
+
+def _information(shares: Array, expected: Array | float = 1.0) -> float:
+    return float((shares * np.log(np.maximum(shares, 1e-15) / np.maximum(expected, 1e-15))).sum())
+
+
+def code_length(links: Links, labels: Array) -> float:
+    """The map equation, less a constant: nats a step to describe a random walk. Lower is better."""
+    inner, volume = _shares(links, labels)
+    exits = np.maximum(volume - inner, 0)
+    return _information(exits.sum()) - 2 * _information(exits) + _information(exits + volume)
+
+
+def likelihood(links: Links, labels: Array) -> float:
+    """The gain, in nats a link, of a planted partition over random links of the same degrees."""
+    inner, volume = _shares(links, labels)
+    return _information(inner, volume**2) + _information(1 - inner.sum(), 1 - volume @ volume)
