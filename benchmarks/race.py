@@ -14,3 +14,4 @@ class Race:
     peers: dict[str, Callable[[], Any]] = field(default_factory=dict)
     target: float = 2.0
     limit: float | None = None
+    threads: int | None = None  # for both sides; None is every CPU

@@ -63,11 +63,11 @@ class _Minkowski(Similarity):
             out[rows, columns] = _subtract_pairs(a, b, rows, columns, 2)
         self._finish(out)
 
-    def pairs(self, encoded: Any, rows: Array, columns: Array) -> Array:
-        if is_sparse(encoded):
-            sums = abs(encoded[rows] - encoded[columns]).power(self.power).sum(axis=1)
+    def pairs(self, a: Any, b: Any, rows: Array, columns: Array) -> Array:
+        if is_sparse(a):
+            sums = abs(a[rows] - b[columns]).power(self.power).sum(axis=1)
         else:
-            sums = _subtract_pairs(encoded, encoded, rows, columns, self.power)
+            sums = _subtract_pairs(a, b, rows, columns, self.power)
         self._finish(sums)
         return sums
 

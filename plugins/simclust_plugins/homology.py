@@ -1,5 +1,7 @@
 """The neighbour graph for scores in bits above chance."""
 
+from typing import Any
+
 import numpy as np
 
 from simclust.similarity import Array
@@ -19,5 +21,5 @@ class HomologyGraph:
     def graph_weights(self, values: Array) -> Array | None:
         return np.sqrt(np.maximum(values, 0))
 
-    def chance(self, n_items: int) -> float | None:
+    def chance(self, n_items: int) -> Any:
         return float(np.log2(n_items / FALSE_HITS))

@@ -77,8 +77,8 @@ class Polynomial(Linear):
         super().tile(a, b, out)
         self._raise(out)
 
-    def pairs(self, encoded: Any, rows: Array, columns: Array) -> Array:
-        return self._raise(super().pairs(encoded, rows, columns))
+    def pairs(self, a: Any, b: Any, rows: Array, columns: Array) -> Array:
+        return self._raise(super().pairs(a, b, rows, columns))
 
     def vectors(self, encoded: Any) -> None:
         return None
@@ -95,7 +95,7 @@ class Polynomial(Linear):
 
 
 def unit_rows(vectors: Any, emptiness: str | None) -> Any:
-    """A copy with rows of length 1. Zero rows stay zero, and one warning calls them ``emptiness``."""
+    """A copy with rows of length 1. Zero rows stay zero; a warning calls them ``emptiness``."""
     if is_sparse(vectors):
         scaled, counts = vectors.copy(), np.diff(vectors.indptr)
         filled = np.flatnonzero(counts)

@@ -63,8 +63,8 @@ class Jaccard(Similarity):
         (a @ b.T).toarray(out=out)
         self._divide(out, a.sum(axis=1)[:, None], b.sum(axis=1))
 
-    def pairs(self, encoded: Any, rows: Array, columns: Array) -> Array:
-        a, b = encoded[rows], encoded[columns]
+    def pairs(self, a: Any, b: Any, rows: Array, columns: Array) -> Array:
+        a, b = a[rows], b[columns]
         return self._divide(a.multiply(b).sum(axis=1), a.sum(axis=1), b.sum(axis=1))
 
     def _divide(self, shared: Array, first: Array, second: Array) -> Array:

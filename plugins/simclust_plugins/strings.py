@@ -30,8 +30,8 @@ class EditDistance(Similarity):
     def tile(self, a: Array, b: Array, out: Array) -> None:
         out[:] = cdist(a.tolist(), b.tolist(), **self._options)
 
-    def pairs(self, encoded: Array, rows: Array, columns: Array) -> Array:
-        return cpdist(encoded[rows].tolist(), encoded[columns].tolist(), **self._options)
+    def pairs(self, a: Array, b: Array, rows: Array, columns: Array) -> Array:
+        return cpdist(a[rows].tolist(), b[columns].tolist(), **self._options)
 
     def work(self, encoded: Array) -> Array:
         return 2 + np.fromiter(map(len, encoded), float) / 5

@@ -11,14 +11,14 @@ from simclust_plugins.topics import TopicGraph
 
 STAY = 0.2
 EXACT_NODES = 4096
-PROFILE_NODES = 128
+PROFILE_NODES = 48
 
 
 class Walk(TopicGraph, InnerProduct):
     """Cosine between rows of (0.8 N + 0.2 I) ** steps, for the nodes of a link graph.
 
     N is the links, taken both ways, divided by the square roots of both ends' degrees. Above
-    4,096 nodes each row keeps its 128 largest entries after each step.
+    4,096 nodes each row keeps its 48 largest entries after each step.
     """
 
     takes_pairs = True
@@ -65,7 +65,7 @@ class Walk(TopicGraph, InnerProduct):
         return unit_rows(csr_array(rows[::-1], step.shape).sorted_indices(), None)
 
     def neighbor_count(self, n_items: int) -> int:
-        return min(100, max(5, n_items // 2))
+        return min(100, max(5, n_items // 2)) if n_items <= EXACT_NODES else PROFILE_NODES
 
     def chance(self, n_items: int) -> float:
         return 0.0

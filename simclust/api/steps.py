@@ -1,6 +1,7 @@
 """The steps from a comparison to a tree and to labels."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -74,12 +75,13 @@ def _prepare(comparison: Comparison, request: Request) -> Comparison:
     return symmetrized(comparison, request.symmetrize) if request.symmetrize else comparison
 
 
-def _run(comparison: Comparison, request: Request) -> "Tree | Array":
+def _run(comparison: Comparison, request: Request) -> Any:
+    """A Tree or, from a flat method, labels."""
     name = request.method
     if name == "auto":
         return _link_to_threshold(comparison, request)
     method = find_method(name)
-    common = {"k": request.k, "random_state": request.seed}
+    common: dict[str, Any] = {"k": request.k, "random_state": request.seed}
     if method.flat:
         common["threshold"] = request.threshold
         for key in ("k", "threshold"):
@@ -152,6 +154,6 @@ def _graft_rest(
     # Any node that holds a majority holds the voter in the middle of the leaf order.
     anchors = tree.order[np.sort(tree.starts[nearest], axis=1)[:, (size - 1) // 2]]
     anchors[members] = np.arange(len(members))
-    same_units = tree.scale == Scale.of(comparison.similarity)
-    scores = lists.scores[:, 0] if same_units else np.full(comparison.n, -np.inf)
+    # Joining before every merge of the sample leaves its cuts as they are, at any k.
+    scores = np.full(comparison.n, tree.ceiling)
     return extend(tree, comparison.ids, members, anchors, scores), anchors

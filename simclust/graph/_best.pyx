@@ -1,8 +1,4 @@
-"""Each item's best neighbours, kept as a heap with the worst on top.
-
-Neighbours are ordered by falling score, then rising index, so the order in which they are
-offered does not matter. An empty place has score -inf and index -1.
-"""
+"""Fills lists of best neighbours from tiles, scattered pairs or sparse products."""
 
 import numpy as np
 
@@ -11,45 +7,11 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from simclust._types cimport real, wide_void
+from simclust.graph._heap cimport beats, offer_one, replace_worst, sort_heap
 
 
 cdef extern from *:
     int lowest_bit "__builtin_ctzll"(uint64_t) noexcept nogil
-
-
-cdef inline bint beats(double score, int item, double rival_score, int rival) noexcept nogil:
-    return (score > rival_score) | ((score == rival_score) & (<unsigned>item < <unsigned>rival))
-
-
-cdef inline void replace_worst(
-    double* scores, int* items, Py_ssize_t size, double score, int item
-) noexcept nogil:
-    cdef Py_ssize_t at = 0, child = 1
-    while child < size:
-        if child + 1 < size:
-            child += beats(scores[child], items[child], scores[child + 1], items[child + 1])
-        if not beats(score, item, scores[child], items[child]):
-            break
-        scores[at], items[at] = scores[child], items[child]
-        at, child = child, 2 * child + 1
-    scores[at], items[at] = score, item
-
-
-cdef inline void offer_one(
-    double* scores, int* items, Py_ssize_t size, double score, int item
-) noexcept nogil:
-    if beats(score, item, scores[0], items[0]):
-        replace_worst(scores, items, size, score, item)
-
-
-cdef inline void sort_heap(double* scores, int* items, Py_ssize_t size) noexcept nogil:
-    cdef Py_ssize_t last
-    cdef double score
-    cdef int item
-    for last in range(size - 1, 0, -1):
-        score, item = scores[last], items[last]
-        scores[last], items[last] = scores[0], items[0]
-        replace_worst(scores, items, last, score, item)
 
 
 cdef wide_void flag_contenders(

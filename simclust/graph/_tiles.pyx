@@ -1,5 +1,7 @@
 """Moves tiles into a matrix."""
 
+from libc.string cimport memcpy
+
 from simclust._types cimport real
 
 
@@ -11,13 +13,18 @@ def place(
     real[:, ::1] matrix,
 ):
     """Write a tile and, if mirrored, its transpose. On the diagonal the upper half wins."""
-    cdef Py_ssize_t i, j, strip, top
+    cdef Py_ssize_t i, j, strip, top, first, width = columns.shape[0]
+    cdef bint straight = True
     cdef bint diagonal = mirrored and rows[0] == columns[0]
     cdef real* target
     with nogil:
+        for j in range(width):
+            straight &= columns[j] == columns[0] + j
         for i in range(rows.shape[0]):
-            target = &matrix[rows[i], 0]
-            for j in range(i if diagonal else 0, columns.shape[0]):
+            target, first = &matrix[rows[i], 0], i if diagonal else 0
+            if straight:
+                memcpy(target + columns[first], &tile[i, first], (width - first) * sizeof(real))
+            for j in range(width if straight else first, width):
                 target[columns[j]] = tile[i, j]
         # Strips of 32 rows keep the transposed reads within the cache.
         for strip in range((rows.shape[0] + 31) // 32 if mirrored else 0):

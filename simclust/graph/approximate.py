@@ -19,8 +19,13 @@ TASK_NANOSECONDS, TASK_PAIRS = 1e8, 50_000
 BATCH_ITEMS = 2**17
 
 
-def approximate_lists(comparison: Comparison, size: int, seed: int) -> BestLists:
-    """Each item's best ``size`` among those tried. The values themselves are exact."""
+def approximate_lists(
+    comparison: Comparison, size: int, seed: int, *, rough: bool = False
+) -> BestLists:
+    """Each item's best ``size`` among those tried. The values themselves are exact.
+
+    A ``rough`` search trusts the first candidates, where the similarity or an index gives some.
+    """
     n, workers = comparison.n, comparison.workers
     kept = min(max(size, LEAST_KEPT), n - 1)
     workers.require(n * (28 * kept + 1200), f"a search among {n:,} items", "use sample=")
@@ -31,7 +36,7 @@ def approximate_lists(comparison: Comparison, size: int, seed: int) -> BestLists
     _descent.untried(tried, proposals)
     for first in range(0, n, BATCH_ITEMS):
         _score(comparison, lists, first, proposals[first : first + BATCH_ITEMS])
-    for _ in range(ROUNDS[start]):
+    for _ in range(0 if rough and start == "seeded" else ROUNDS[start]):
         near, changed = _both_ways(lists), 0
         for first in range(0, n, BATCH_ITEMS):
             proposals = np.empty((min(BATCH_ITEMS, n - first), max(PROPOSED, kept // 2)), np.intc)

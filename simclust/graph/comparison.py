@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array
+from simclust.arrays import Array, is_sparse
 from simclust.dataset import Dataset, as_dataset, count_items, take_items
 from simclust.graph.workers import Workers
 from simclust.similarity import ItemError, Similarity
@@ -118,7 +118,7 @@ class Comparison:
         if len(rows) == 0:
             return np.empty(0)
         try:
-            values = self.similarity.pairs(self.encoded, rows, columns)
+            values = self.similarity.pairs(self.queries, self.encoded, rows, columns)
         except Exception:  # tiles meet it again, and name the pair
             values = None
         if values is None or not np.isfinite(values).all():
@@ -200,12 +200,18 @@ def compare(
 def select(encoded: Any, index: Array) -> Any:
     """Some encoded items; a view where they are consecutive."""
     if len(index) and index[-1] - index[0] == len(index) - 1 and (np.diff(index) == 1).all():
+        if len(index) == count_items(encoded) and is_sparse(encoded):
+            return encoded  # SciPy copies slices
         return take_items(encoded, slice(int(index[0]), int(index[-1]) + 1))
     return take_items(encoded, index)
 
 
 def _take_ids(ids: Sequence[Any], index: Array) -> Sequence[Any]:
-    return index.tolist() if ids == range(len(ids)) else take_items(list(ids), index)
+    return (
+        index.tolist()
+        if isinstance(ids, range) and ids == range(len(ids))
+        else [ids[i] for i in index.tolist()]
+    )
 
 
 def _spread(count: int) -> Array:

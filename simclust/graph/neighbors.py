@@ -2,8 +2,9 @@
 
 from simclust.graph.approximate import approximate_lists
 from simclust.graph.comparison import Comparison
-from simclust.graph.exact import exact_lists, suits_kd_tree
+from simclust.graph.exact import exact_lists
 from simclust.graph.lists import BestLists
+from simclust.graph.points import suits_kd_tree
 
 AFFORDABLE_SECONDS = 60  # on one core, by the estimate that is the same on every machine
 FEW_ITEMS = 2000  # an approximate search would try a large share of their pairs anyway
@@ -15,7 +16,12 @@ def affordable(comparison: Comparison) -> bool:
 
 
 def find_neighbors(
-    comparison: Comparison, size: int, approximate: bool | None = None, seed: int = 0
+    comparison: Comparison,
+    size: int,
+    approximate: bool | None = None,
+    seed: int = 0,
+    *,
+    rough: bool = False,
 ) -> BestLists:
     """Best lists, exact if that is asked for or affordable; ``details`` says which."""
     if comparison.stored is not None:
@@ -25,4 +31,4 @@ def find_neighbors(
     if not approximate:
         return exact_lists(comparison, size)
     comparison.details["exact"] = False
-    return approximate_lists(comparison, size, seed)
+    return approximate_lists(comparison, size, seed, rough=rough)

@@ -10,7 +10,7 @@ from simclust.graph.comparison import Comparison
 from simclust.graph.dense import value_matrix
 from simclust.similarity.stored import Lookup, Rows
 
-RULES = {"max": np.maximum, "min": np.minimum, "mean": lambda a, b: a / 2 + b / 2}
+RULES: dict[str, Any] = {"max": np.maximum, "min": np.minimum, "mean": lambda a, b: a / 2 + b / 2}
 
 
 def on_stored(

@@ -13,7 +13,7 @@ from simclust._types cimport find_root, wide_void
 from simclust.hierarchy._chain cimport UNKNOWN, Clusters
 
 cdef enum:
-    LISTED = 16
+    LISTED = 24
 
 CANDIDATES = LISTED
 

@@ -74,7 +74,9 @@ def _neighbor_components(
     firsts, kind = distinct(comparison)
     if len(firsts) == 1:
         return kind
-    lists = find_neighbors(comparison.take(firsts), min(size, len(firsts) - 1), approximate, seed)
+    lists = find_neighbors(
+        comparison.take(firsts), min(size, len(firsts) - 1), approximate, seed, rough=True
+    )
     passing = lists.scores >= np.array(comparison.sign * threshold, comparison.similarity.dtype)
     return connected_components(lists.to_csr(passing, passing), directed=False)[1][kind]
 

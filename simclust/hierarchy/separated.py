@@ -4,11 +4,14 @@ Such sets nest, and full linkage makes each a node. Linkage on neighbours alone 
 outsiders can link into one, so they are found here and imposed on its tree.
 """
 
+from typing import Any
+
 import numpy as np
 
 from simclust.arrays import Array, groups_of
 from simclust.graph.comparison import Comparison
 from simclust.graph.lists import BestLists
+from simclust.tree import Tree
 
 LISTED = 8  # sets up to this size show in the neighbour lists
 PROBES = 12  # members whose full rows must agree on a larger set
@@ -33,7 +36,7 @@ def separated_sets(
 def _small_sets(lists: BestLists) -> list[Array]:
     """Sets whose members all list just each other first, with a drop after them."""
     n, width = lists.items.shape
-    salts = np.random.default_rng(0).integers(2**63, size=n, dtype=np.uint64)
+    salts: Any = np.random.default_rng(0).integers(2**63, size=n, dtype=np.uint64)
     digests, lowest, tables = salts.copy(), np.arange(n), []
     for others in range(1, width):
         digests += salts[lists.items[:, others - 1]]
@@ -104,7 +107,8 @@ class _LargeSets:
         last[self.components[order]] = places
         cuts_through = np.maximum.accumulate(last[self.components[order]]) > places
         possible = ((reach <= places) & cuts_through)[:-1] & (scores[:-1] > scores[1:])
-        sets, asked = [], {0}
+        sets: list[Array] = []
+        asked = {0}
         for end in np.flatnonzero(possible):
             for probe in np.linspace(end, 0, PROBES).astype(int).tolist():
                 if possible[end] and probe not in asked:
@@ -119,12 +123,41 @@ class _LargeSets:
         return sets
 
 
-def is_separated(scores: Array, sign: int, labels: Array) -> bool:
-    """Whether every cluster is strictly separated in a full matrix."""
-    for item, row in enumerate(scores):
-        inside = labels == labels[item]
-        outside = (sign * row[~inside]).max(initial=-np.inf)
-        inside[item] = False
-        if (sign * row[inside]).min(initial=np.inf) <= outside:
-            return False
-    return True
+def separated_pruning(comparison: Comparison, tree: Tree, k: int, least: int) -> Array | None:
+    """k nodes of ``least`` items or more that cover the tree and are strictly separated, as far
+    as some members' rows show; None if going down from the root finds no such nodes."""
+    everything = np.arange(comparison.n)
+
+    def is_separated(node: int) -> bool:
+        members = tree.members(node)
+        for probes in (members[:1], members[:: -(-len(members) // (2 * PROBES))]):
+            scores = comparison.sign * comparison.tile(probes, everything)
+            inside = np.where(probes[:, None] == members, np.inf, scores[:, members]).min(axis=1)
+            scores[:, members] = -np.inf
+            if (inside <= scores.max(axis=1)).any():
+                return False
+        return True
+
+    def parts_of(node: int, most: int) -> list[int] | None:
+        parts: list[int] = []
+        pending = [node]
+        while pending:
+            if len(parts) + len(pending) > most:
+                return None
+            if (top := pending.pop()) != node and is_separated(top):
+                parts.append(top)
+            elif (
+                top < len(tree) or tree.sizes[below := tree.children[top - len(tree)]].min() < least
+            ):
+                return None
+            else:
+                pending += below[np.argsort(-tree.sizes[below])].tolist()
+        return parts
+
+    whole: list[int] = []
+    open_ = [tree.root]
+    while open_ and len(whole) + len(open_) < k:
+        open_.remove(node := max(open_))
+        parts = parts_of(node, k - len(whole) - len(open_))
+        whole, open_ = ([*whole, node], open_) if parts is None else (whole, open_ + parts)
+    return np.array(whole + open_) if len(whole) + len(open_) == k else None

@@ -9,12 +9,15 @@ import numpy as np
 from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 from simclust.graph.dense import matrix_bytes, value_matrix
-from simclust.graph.exact import exact_lists, fold_tiles
+from simclust.graph.exact import exact_lists, lists_outside
+from simclust.graph.lists import BestLists
+from simclust.graph.points import suits_kd_tree
 from simclust.graph.ranks import rank_matrix
 from simclust.graph.stored import on_stored
 from simclust.tree import Scale, Tree
 
 RANKS = Scale("rank", is_distance=True)
+REMEMBERED = 4
 COSTLY_PAIR = 3  # nanoseconds above which a stored matrix beats comparing again
 
 
@@ -36,33 +39,71 @@ def single_linkage(comparison: Comparison) -> Tree:
             edges = links.row[upper], links.col[upper], comparison.sign * links.data[upper]
             return Tree.from_edges(comparison.ids, *edges, scale)
         comparison = on_stored(comparison, value_matrix(comparison))  # absent beats negative
-    elif comparison.stored is None and comparison.work.mean() ** 2 > COSTLY_PAIR:
-        if matrix_bytes(comparison) < comparison.workers.memory / 4:
-            comparison = on_stored(comparison, value_matrix(comparison))
+    elif comparison.stored is None and _worth_storing(comparison):
+        comparison = on_stored(comparison, value_matrix(comparison))
     return _spanning_tree(comparison, scale)
 
 
+def _worth_storing(comparison: Comparison) -> bool:
+    coordinates = comparison.similarity.coordinates(comparison.encoded)
+    if coordinates is not None and (coordinates[1] == 2 or suits_kd_tree(comparison)):
+        return False
+    costly = comparison.work.mean() ** 2 > COSTLY_PAIR
+    return costly and matrix_bytes(comparison) < comparison.workers.memory / 4
+
+
 def _spanning_tree(comparison: Comparison, scale: Scale) -> Tree:
-    """Borůvka rounds: each component takes its best link out, which at least halves them."""
+    """Borůvka rounds: each component takes its best link out.
+
+    Items remember a few links out. One whose links have all become inner ones is searched again
+    only if its last link was good enough that a further one could matter.
+    """
     n = comparison.n
     if comparison.stored is not None:
         comparison = replace(comparison, workers=comparison.workers.local())
-    edges = np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, comparison.similarity.dtype)
-    tree, groups = _kruskal(comparison.ids, *edges, scale), np.arange(n)
+    items = groups = np.arange(n)
+    edges = [items[:0], items[:0], np.empty(0, comparison.similarity.dtype)]
+    lists = exact_lists(comparison, min(REMEMBERED, n - 1)) if n > 1 else BestLists.empty(1, 1)
     while groups.any():
-        first_round = len(edges[0]) == 0
-        best = (
-            exact_lists(comparison, 1) if first_round else fold_tiles(comparison, 1, groups, groups)
-        )
-        low, high = np.sort([np.arange(n), best.items[:, 0]], axis=0)
-        scores = best.scores[:, 0].astype(edges[2].dtype)
-        order = np.lexsort((high, low, -scores, groups))
-        chosen = order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
-        new = low[chosen], high[chosen], scores[chosen]
-        edges = tuple(map(np.concatenate, zip(edges, new, strict=True)))  # type: ignore[assignment]
-        tree = _kruskal(comparison.ids, *edges, scale)
-        groups = tree.labels_of(tree.cut_nodes(tree.n_parts))
-    return tree
+        outward = (groups[lists.items] != groups[:, None]) & (lists.items >= 0)
+        place = outward.argmax(axis=1)
+        found, last = outward[items, place], lists.scores[:, -1]
+        scores = np.where(found, lists.scores[items, place], -np.inf)
+        best = np.full(groups.max() + 1, -np.inf)
+        np.maximum.at(best, groups, scores)
+        stale = np.flatnonzero(~found & (last >= best[groups]) & (last > -np.inf))
+        best[groups[stale]] = np.inf
+        if np.isfinite(best).mean() < 0.2:
+            lists = _search_again(comparison, lists, stale, groups)
+            continue
+        tied = np.flatnonzero(scores == best[groups])
+        low, high = np.sort([tied, lists.items[tied, place[tied]]], axis=0)
+        order = np.argsort(low * n + high)
+        order = order[np.unique(groups[tied[order]], return_index=True)[1]]
+        new = low[order], high[order], scores[tied[order]].astype(edges[2].dtype)
+        edges = [np.concatenate(both) for both in zip(edges, new, strict=True)]
+        groups = _joined(groups, new[0], new[1])
+    return _kruskal(comparison.ids, edges[0], edges[1], edges[2], scale)
+
+
+def _joined(groups: Array, first: Array, second: Array) -> Array:
+    count = groups.max() + 1
+    forest = Tree.from_edges(
+        range(count), groups[first], groups[second], np.zeros(len(first)), RANKS
+    )
+    return forest.labels_of(forest.cut_nodes(forest.n_parts))[groups]
+
+
+def _search_again(
+    comparison: Comparison, lists: BestLists, rows: Array, groups: Array
+) -> BestLists:
+    size = lists.items.shape[1]
+    # A symmetric pass over everything costs as much as half of the rows.
+    if 2 * len(rows) > comparison.n or comparison.stored is not None:
+        return lists_outside(comparison, size, groups, groups)
+    again = lists_outside(comparison.between(rows), size, groups[rows], groups)
+    lists.scores[rows], lists.items[rows] = again.scores, again.items
+    return lists
 
 
 def _kruskal(ids: Sequence[Any], low: Array, high: Array, scores: Array, scale: Scale) -> Tree:

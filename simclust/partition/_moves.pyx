@@ -5,59 +5,97 @@ import numpy as np
 from libc.math cimport pow
 
 
-def move_items(tuple graph, const double[::1] mass, Py_ssize_t[::1] labels, double power, bint placed):
-    """One pass that puts items where link weight / (the cluster's mass) ** power is largest.
+cdef class Pulls:
+    """One item's link weight to each cluster. Labels are shifted by one, so 0 means none."""
 
-    With ``placed`` the labelled items move, one by one, leaving no cluster empty. Otherwise
-    those labelled -1 do, all at once. Returns how many moved.
-    """
-    cdef const Py_ssize_t[::1] starts = graph[0]
-    cdef const int[::1] targets = graph[1]
-    cdef const double[::1] weights = graph[2]
-    # Shifted by one, so that -1 is a cluster like any other, which nothing joins.
-    shifted = (np.asarray(labels) + 1).astype(np.intc)
-    cdef int[::1] seen = shifted
-    cdef double[::1] volume = np.bincount(shifted, mass), pull = np.zeros(volume.shape[0])
-    cdef double[::1] scale = np.maximum(volume, 1e-300) ** -power
-    cdef Py_ssize_t[::1] count = np.bincount(shifted)
-    cdef int[::1] touched = np.empty(volume.shape[0] + 1, np.intc)
-    cdef Py_ssize_t item, at, reached, moved = 0
-    cdef int own, best, other
-    cdef double score, largest
-    cdef bint few
-    with nogil:
-        for item in range(labels.shape[0]):
-            own = seen[item]
-            if (own > 0) != placed or (placed and count[own] == 1):
-                continue
-            reached = 0
-            few = volume.shape[0] <= starts[item + 1] - starts[item]
-            if few:
-                reached = volume.shape[0]
-                for at in range(starts[item], starts[item + 1]):
-                    pull[seen[targets[at]]] += weights[at]
-            else:
-                for at in range(starts[item], starts[item + 1]):
-                    other = seen[targets[at]]
-                    touched[reached] = other
-                    reached += (pull[other] == 0) & (weights[at] > 0)
-                    pull[other] += weights[at]
-            best = own
-            largest = pull[own] * pow(max(volume[own] - mass[item], 1e-300), -power) if own else 0
-            for at in range(reached):
-                other = <int>at if few else touched[at]
-                score, pull[other] = pull[other] * scale[other], 0
-                if other and other != own and score > largest:
-                    best, largest = other, score
-            if best != own:
-                labels[item], moved = best - 1, moved + 1
-                if placed:
-                    seen[item] = best
+    cdef const Py_ssize_t[::1] starts
+    cdef const int[::1] targets
+    cdef const double[::1] weights
+    cdef int[::1] labels, touched
+    cdef double[::1] pull, scale
+    cdef double strongest, unplaced, own
+
+    def __init__(self, tuple graph, labels):
+        self.starts, self.targets, self.weights = graph
+        self.labels = (labels + 1).astype(np.intc)
+        self.pull, self.scale = np.zeros((2, labels.max() + 2))
+        self.touched = np.empty(labels.max() + 3, np.intc)
+
+    cdef int best_other(self, Py_ssize_t item) noexcept nogil:
+        # The other cluster of largest pull * scale, or 0; it also sets the three totals.
+        cdef double* pull = &self.pull[0]
+        cdef const int* labels = &self.labels[0]
+        cdef Py_ssize_t at, reached = 0, start = self.starts[item], stop = self.starts[item + 1]
+        cdef bint every = self.pull.shape[0] <= stop - start
+        cdef int other, best = 0
+        cdef double largest = 0
+        if every:
+            reached = self.pull.shape[0]
+            for at in range(start, stop):
+                pull[labels[self.targets[at]]] += self.weights[at]
+        else:
+            for at in range(start, stop):
+                other = labels[self.targets[at]]
+                self.touched[reached] = other
+                reached += (pull[other] == 0) & (self.weights[at] > 0)
+                pull[other] += self.weights[at]
+        self.unplaced, self.own, self.strongest = pull[0], pull[labels[item]], 0
+        pull[0] = pull[labels[item]] = 0
+        for at in range(reached):
+            other = <int>at if every else self.touched[at]
+            if pull[other] * self.scale[other] > largest:
+                best, largest, self.strongest = other, pull[other] * self.scale[other], pull[other]
+            pull[other] = 0
+        return best
+
+    def result(self):
+        return np.asarray(self.labels).astype(np.intp) - 1
+
+    def attach(self, double least_ratio):
+        """Give unplaced items to the cluster of highest mean weight, spreading outwards.
+
+        An item waits while that weight is below ``least_ratio`` times its weight to unplaced
+        items. Returns how many were placed.
+        """
+        waiting = np.asarray(self.labels) == 0
+        cdef Py_ssize_t n = self.labels.shape[0], head = 0, tail = waiting.sum(), placed = 0, at
+        cdef unsigned char[::1] queued = waiting.view(np.uint8)
+        cdef int[::1] queue = np.resize(np.flatnonzero(waiting), n).astype(np.intc)
+        cdef int item, best
+        self.scale = 1 / np.maximum(np.bincount(self.labels, minlength=self.pull.shape[0]), 1)
+        with nogil:
+            while head < tail:
+                item, head = queue[head % n], head + 1
+                queued[item], best = False, self.best_other(item)
+                if best and self.strongest >= least_ratio * self.unplaced:
+                    self.labels[item], placed = best, placed + 1
+                    for at in range(self.starts[item], self.starts[item + 1]):
+                        if self.labels[self.targets[at]] == 0 and not queued[self.targets[at]]:
+                            queued[self.targets[at]], queue[tail % n] = True, self.targets[at]
+                            tail += 1
+        return placed
+
+    def move(self, const double[::1] mass, double power):
+        """Move placed items, one by one, to where weight / (the cluster's mass) ** power is
+        largest, leaving no cluster empty. Returns how many moved."""
+        cdef double[::1] volume = np.bincount(self.labels, mass, self.pull.shape[0])
+        cdef Py_ssize_t[::1] count = np.bincount(self.labels)
+        cdef Py_ssize_t item, moved = 0
+        cdef int own, best
+        self.scale = np.maximum(volume, 1e-300) ** -power
+        with nogil:
+            for item in range(self.labels.shape[0]):
+                own = self.labels[item]
+                best = self.best_other(item) if own and count[own] > 1 else 0
+                if best and self.strongest * self.scale[best] > self.own * pow(
+                    max(volume[own] - mass[item], 1e-300), -power
+                ):
+                    self.labels[item], moved = best, moved + 1
                     count[own], count[best] = count[own] - 1, count[best] + 1
                     volume[own], volume[best] = volume[own] - mass[item], volume[best] + mass[item]
-                    scale[own] = pow(max(volume[own], 1e-300), -power)
-                    scale[best] = pow(volume[best], -power)
-    return moved
+                    self.scale[own] = pow(max(volume[own], 1e-300), -power)
+                    self.scale[best] = pow(volume[best], -power)
+        return moved
 
 
 def inner_weights(tuple graph, const Py_ssize_t[::1] labels):

@@ -16,17 +16,18 @@ def settle(links: Links, cut: Array, power: float | None) -> Array:
     An item goes where its link weight over (the cluster's total weight) ** power is largest.
     With no power only those attach. Items with no path to any cluster keep -1.
     """
-    labels, ones = cut.astype(np.intp), np.ones(len(cut))
-    while _moves.move_items(links.arrays, ones, labels, 1, False):
-        pass
-    if power is None:
-        return labels
-    # A directed row is judged by plain means: out-degrees say nothing about the columns.
-    mass = links.degrees if links.symmetric else ones
-    for _ in range(MOST_ROUNDS if links.symmetric else 1):
-        if _moves.move_items(links.arrays, mass, labels, power, True) <= SETTLED * len(cut):
-            break
-    return labels
+    pulls = _moves.Pulls(links.arrays, cut)
+    # Well-linked items go first, or a faint link could carry a whole branch to a far cluster.
+    for least_ratio in (0.25, 0.01, 0):
+        while pulls.attach(least_ratio) and not links.symmetric:
+            pass
+    if power is not None:
+        # A directed row is judged by plain means: out-degrees say nothing about the columns.
+        mass = links.degrees if links.symmetric else np.ones(len(cut))
+        for _ in range(MOST_ROUNDS if links.symmetric else 1):
+            if pulls.move(mass, power) <= SETTLED * len(cut):
+                break
+    return pulls.result()
 
 
 def _shares(links: Links, labels: Array) -> tuple[Array, Array]:

@@ -71,8 +71,8 @@ class Similarity:
         """
         raise NotImplementedError(f"{type(self).__name__} must implement tile(a, b, out)")
 
-    def pairs(self, encoded: Any, rows: Array, columns: Array) -> Array | None:
-        """K of scattered pairs, which arrive grouped by row."""
+    def pairs(self, a: Any, b: Any, rows: Array, columns: Array) -> Array | None:
+        """K(a[rows[i]], b[columns[i]]) for scattered pairs, which arrive grouped by row."""
         return None
 
     def work(self, encoded: Any) -> Array:
@@ -136,7 +136,11 @@ class InnerProduct(Similarity):
 
     def tile(self, a: Any, b: Any, out: Array) -> None:
         if is_sparse(a) or is_sparse(b):
-            product = a @ b.T
+            # SciPy transposes the right-hand side, so that should be the smaller one.
+            if a.shape[0] == 1 and is_sparse(a):
+                product = b @ a.toarray()[0]
+            else:
+                product = a @ b.T if a.shape[0] >= b.shape[0] else (b @ a.T).T
             out[:] = product.toarray() if is_sparse(product) else product
         else:
             # On one array NumPy picks a symmetric routine, which is slower on a tile.
@@ -147,11 +151,11 @@ class InnerProduct(Similarity):
     def vectors(self, encoded: Any) -> Any:
         return encoded
 
-    def pairs(self, encoded: Any, rows: Array, columns: Array) -> Array:
-        if is_sparse(encoded):
-            values = encoded[rows].multiply(encoded[columns]).sum(axis=1)
+    def pairs(self, a: Any, b: Any, rows: Array, columns: Array) -> Array:
+        if is_sparse(a) or is_sparse(b):
+            values = (a[rows] * b[columns]).sum(axis=1)
         else:
-            values = np.einsum("ij,ij->i", encoded[rows], encoded[columns])
+            values = np.einsum("ij,ij->i", a[rows], b[columns])
         return np.clip(values, *self.bounds)
 
     def work(self, encoded: Any) -> Array:

@@ -4,7 +4,7 @@ import copy
 import inspect
 import pickle
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Self
 
@@ -67,6 +67,7 @@ class PairFunction(Similarity):
         except TypeError as error:
             raise ValueError(f"{self!r}{signature}: {error}") from None
         configured = copy.copy(self)
+        configured.__dict__.pop("_arguments", None)
         configured.bound = self.bound | dict(list(given.items())[2:])
         return configured
 
@@ -124,12 +125,15 @@ class CompiledFunction(PairFunction):
 
     def fit_encode(self, items: Any) -> Ragged:
         encoded = self.fit(items).encode(items)
-        self.loops.probe(encoded, self._arguments())
+        self.loops.probe(encoded, self._arguments)
         return encoded
 
     def encode(self, items: Any) -> Ragged:
         encoded = self._flatten(items)
-        values = encoded.values.view()
+        # Vector loads are faster from the start of a cache line.
+        spare = np.empty(len(encoded.values) + 64, encoded.values.dtype)
+        values = spare[-spare.ctypes.data % 64 // spare.itemsize :][: len(encoded.values)]
+        values[:] = encoded.values
         values.flags.writeable = False
         return Ragged(values, encoded.starts, encoded.lengths)
 
@@ -151,6 +155,7 @@ class CompiledFunction(PairFunction):
         filled = [array for array in arrays if len(array)] or [np.empty(0, np.int64)]
         return Ragged.from_lengths(np.concatenate(filled), list(map(len, arrays)))
 
+    @cached_property
     def _arguments(self) -> tuple[Any, ...]:
         signature = inspect.signature(self.function)
         try:
@@ -171,11 +176,11 @@ class CompiledFunction(PairFunction):
         return np.sqrt(lengths / 4) if np.ptp(lengths) == 0 else lengths**0.75
 
     def tile(self, a: Ragged, b: Ragged, out: Array) -> None:
-        self.loops.tile(a.arrays, b.arrays, out, self.symmetric and a is b, self._arguments())
+        self.loops.tile(a.arrays, b.arrays, out, self.symmetric and a is b, self._arguments)
 
-    def pairs(self, encoded: Ragged, rows: Array, columns: Array) -> Array:
+    def pairs(self, a: Ragged, b: Ragged, rows: Array, columns: Array) -> Array:
         out = np.empty(len(rows))
-        self.loops.pairs(encoded[rows].arrays, encoded[columns].arrays, out, self._arguments())
+        self.loops.pairs(a[rows].arrays, b[columns].arrays, out, self._arguments)
         return out
 
 

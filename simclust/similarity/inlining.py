@@ -14,6 +14,8 @@ from simclust.similarity.encoded import Ragged
 from simclust.similarity.items import ItemError
 from simclust.similarity.jit import REORDER
 
+STRIP = 32
+
 
 @intrinsic
 def _borrow(_context: Any, values: Any, start: Any, length: Any) -> Any:
@@ -58,11 +60,16 @@ class Loops:
         function = self._inlined
 
         def loop(a: Any, b: Any, out: Any, mirror: bool, further: Any) -> None:
-            for i in range(out.shape[0]):
-                first = _borrow(a[0], a[1][i], a[2][i])
-                for j in range(i if mirror else 0, out.shape[1]):
-                    out[i, j] = function(first, _borrow(b[0], b[1][j], b[2][j]), *further)
-                for j in range(i if mirror else 0):
+            rows, columns = out.shape
+            # A strip of columns stays in the first-level cache while every row passes over it.
+            for left in range(0, columns, STRIP):
+                right = min(columns, left + STRIP)
+                for i in range(right if mirror else rows):
+                    first = _borrow(a[0], a[1][i], a[2][i])
+                    for j in range(np.uintp(max(left, i) if mirror else left), np.uintp(right)):
+                        out[i, j] = function(first, _borrow(b[0], b[1][j], b[2][j]), *further)
+            for i in range(rows if mirror else 0):
+                for j in range(np.uintp(i)):
                     out[i, j] = out[j, i]
 
         return njit(nogil=True, fastmath=REORDER)(loop)

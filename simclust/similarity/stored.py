@@ -39,10 +39,10 @@ class Lookup(Similarity):
         else:
             out[:] = self._look_up(a.matrix, a.index[:, None], b.index)
 
-    def pairs(self, encoded: Rows, rows: Array, columns: Array) -> Array | None:
-        if is_sparse(encoded.matrix) and self.is_distance:
+    def pairs(self, a: Rows, b: Rows, rows: Array, columns: Array) -> Array | None:
+        if is_sparse(a.matrix) and self.is_distance:
             return None
-        return self._look_up(encoded.matrix, encoded.index[rows], encoded.index[columns])
+        return self._look_up(a.matrix, a.index[rows], b.index[columns])
 
     def _look_up(self, matrix: Any, rows: Array, columns: Array) -> Array:
         if not isinstance(matrix, Condensed):

@@ -31,8 +31,8 @@ def regraft(tree: Tree, labels: Array, anchors: Array | None = None) -> Tree:
     floor = max(top[2].max(initial=-np.inf), tree.scores[np.isfinite(tree.scores)].min(initial=0))
     order = np.argsort(-scores, kind="stable")
     within = first[order], second[order], np.maximum(scores[order], floor)
-    edges = map(np.concatenate, zip(within, top, strict=True))
-    return Tree.from_edges(tree.ids, *edges, tree.scale)  # type: ignore[call-arg]
+    first, second, scores = map(np.concatenate, zip(within, top, strict=True))
+    return Tree.from_edges(tree.ids, first, second, scores, tree.scale)
 
 
 def similar_stayers(comparison: Comparison, before: Array, after: Array) -> Array:
@@ -92,18 +92,14 @@ def merge_edges(tree: Tree) -> tuple[Array, Array, Array]:
 def extend(tree: Tree, ids: Sequence[Any], members: Array, anchors: Array, scores: Array) -> Tree:
     """Grow a tree on the items ``members`` of ``ids`` into one on all of them.
 
-    Every other item i joins leaf ``anchors[i]`` at ``scores[i]``, or at that leaf's first merge
-    if that is stronger, so no cut of the old tree changes.
+    Every other item i joins leaf ``anchors[i]`` at ``scores[i]``.
     """
     first, second, old = merge_edges(tree)
     others = np.setdiff1d(np.arange(len(ids)), members, assume_unique=True)
-    lowest = np.append(old, -np.inf)[
-        tree.parents[anchors[others]] - tree.n_leaves if len(old) else 0
-    ]
     return Tree.from_edges(
         ids,
         np.concatenate([others, members[first]]),
         np.concatenate([members[anchors[others]], members[second]]),
-        np.concatenate([np.maximum(scores[others], lowest).astype(old.dtype), old]),
+        np.concatenate([scores[others].astype(old.dtype), old]),
         tree.scale,
     )

@@ -136,7 +136,7 @@ def test_an_error_is_one_line_and_leaves_nothing(run, line, message):
 def test_a_table_of_hits_is_clustered_and_saved(run):
     hits = Path(__file__).parents[1] / "io" / "fixtures" / "diamond.m8"
     shutil.copy(hits, "hits.m8")
-    run("cluster hits.m8 -k 4 --method average -o out")
+    run("cluster hits.m8 -k 4 -o out")
     result = sc.load("out/result.simclust")
     assert sorted(map(len, result.clusters)) == [2, 3, 3, 3]
 

@@ -186,7 +186,8 @@ def test_identical_peptides_stay_together_under_the_prefilter():
 def test_the_narrowest_vectors_give_the_same_scores(tmp_path):
     code = (
         "import sys, simclust as sc;"
-        "print(sc.pairwise(sys.argv[1:], sc.get_similarity('smith_waterman', normalize='raw')).sum())"
+        "raw = sc.get_similarity('smith_waterman', normalize='raw');"
+        "print(sc.pairwise(sys.argv[1:], raw).sum())"
     )
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": tmp_path}
     printed = subprocess.check_output([sys.executable, "-c", code, *REAL], env=os.environ | generic)

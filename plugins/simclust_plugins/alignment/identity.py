@@ -7,6 +7,7 @@ import numpy as np
 from simclust.similarity import Array, kernel
 
 _FROM_PAIR, _FROM_ACROSS, _FROM_DOWN, _ACROSS_GOES_ON, _DOWN_GOES_ON = 1, 2, 3, 4, 8
+FIRST_MARGIN = 8
 
 
 @kernel
@@ -23,9 +24,14 @@ def self_scores(sequences: Any, table: Array) -> Array:
 
 
 @kernel
-def trace_pairs(a: Any, b: Any, scores: Array, table: Array, opening: int, extension: int) -> Array:
-    """For pairs of known score: (identical columns / all columns, the lower coverage)."""
-    out = np.zeros((len(scores), 2))
+def trace_pairs(
+    a: Any, b: Any, scores: Array, table: Array, opening: int, extension: int, coverage: float
+) -> Array:
+    """For pairs of known score: identical columns / all columns, or 0 for too little coverage.
+
+    An alignment that strays further from the diagonal than the uncovered share counts as that.
+    """
+    out = np.zeros(len(scores))
     for pair in range(len(scores)):
         x, y = (
             a[0][a[1][pair] : a[1][pair] + a[2][pair]],
@@ -33,10 +39,16 @@ def trace_pairs(a: Any, b: Any, scores: Array, table: Array, opening: int, exten
         )
         if _comes_after(x, y):  # equal alignments may differ in identity: always pick the same
             x, y = y, x
-        moves, origins, end_i, end_j = _fill(x, y, scores[pair], table, opening, extension)
+        # The score is known, so a band that reaches it holds an optimal alignment.
+        widest = min(len(x), FIRST_MARGIN + int((1 - coverage) * len(y)))
+        offset = min(FIRST_MARGIN, widest)
+        moves, end_i, end_j = _fill(x, y, offset, scores[pair], table, opening, extension)
+        while end_i == 0 and offset < widest:
+            offset = min(5 * offset, widest)
+            moves, end_i, end_j = _fill(x, y, offset, scores[pair], table, opening, extension)
         i, j, state, columns, same = end_i, end_j, 0, 0, 0
-        while i > 0 and j > 0:
-            move = moves[origins[i + j] + i]
+        while i > 0 and max(1, i - offset) <= j <= i + len(y) - len(x) + offset:
+            move = moves[i - 1, j - max(1, i - offset)]
             state = state or move & 3
             if state == 0:
                 break
@@ -48,8 +60,8 @@ def trace_pairs(a: Any, b: Any, scores: Array, table: Array, opening: int, exten
                 j, state = j - 1, state if move & _ACROSS_GOES_ON else 0
             else:
                 i, state = i - 1, state if move & _DOWN_GOES_ON else 0
-        out[pair, 0] = same / max(columns, 1)
-        out[pair, 1] = min((end_i - i) / len(x), (end_j - j) / len(y))
+        if min((end_i - i) / len(x), (end_j - j) / len(y)) >= coverage:
+            out[pair] = same / max(columns, 1)
     return out
 
 
@@ -64,70 +76,25 @@ def _comes_after(x: Array, y: Array) -> bool:
 
 
 @kernel
-def _fill(x: Array, y: Array, score: int, table: Array, opening: int, extension: int) -> Any:
-    """Moves by anti-diagonals, whose cells are independent, up to the first that has the score.
-
-    Cell (i, j), counted from 1, is ``moves[origins[i + j] + i]``.
-    """
-    moves, origins = np.empty(len(x) * len(y), np.uint8), np.zeros(len(x) + len(y) + 1, np.int64)
-    best, across, down = np.zeros((3, 3, len(x) + 1), np.int32)
-    rows, backwards = x.astype(np.uint32) * np.uint32(table.shape[1]), y[::-1].astype(np.uint32)
-    flat, gains, filled = table.ravel().astype(np.int32), np.empty(len(x), np.int32), 0
-    for total in range(2, len(x) + len(y) + 1):
-        low, high = max(1, total - len(y)), min(len(x), total - 1) + 1
-        now, last, before = total % 3, (total - 1) % 3, (total - 2) % 3
-        first, second, corner = (
-            rows[low - 1 :],
-            backwards[len(y) - total + low :],
-            best[before, low - 1 :],
-        )
-        for at in range(high - low):
-            gains[at] = corner[at] + flat[first[at] + second[at]]
-        out = moves[filled : filled + high - low]
-        out[:] = 0
-        _gap(
-            best[last, low:],
-            across[last, low:],
-            opening,
-            extension,
-            across[now, low:],
-            out,
-            _ACROSS_GOES_ON,
-        )
-        _gap(
-            best[last, low - 1 :],
-            down[last, low - 1 :],
-            opening,
-            extension,
-            down[now, low:],
-            out,
-            _DOWN_GOES_ON,
-        )
-        origins[total], filled = filled - low, filled + high - low
-        if _choose(gains, across[now, low:], down[now, low:], best[now, low:], out) >= score:
-            i = low + best[now, low:high].argmax()
-            return moves, origins, i, total - i
-    return moves, origins, 0, 0
-
-
-@kernel
-def _gap(
-    best: Array, gap: Array, opening: int, extension: int, out: Array, moves: Array, flag: int
-) -> None:
-    for at in range(len(moves)):
-        opened, longer = np.int32(best[at] - opening), np.int32(gap[at] - extension)
-        out[at] = max(opened, longer)
-        moves[at] |= np.uint8(flag if longer > opened else 0)
-
-
-@kernel
-def _choose(paired: Array, across: Array, down: Array, out: Array, moves: Array) -> int:
-    top = np.int32(0)
-    for at in range(len(moves)):
-        gapped = max(across[at], down[at])
-        here = max(paired[at], gapped, np.int32(0))
-        gap = _FROM_ACROSS if across[at] >= down[at] else _FROM_DOWN
-        move = _FROM_PAIR if paired[at] >= gapped else gap
-        moves[at] |= np.uint8(move if here > 0 else 0)
-        out[at], top = here, max(top, here)
-    return top
+def _fill(
+    x: Array, y: Array, margin: int, score: int, table: Array, opening: int, extension: int
+) -> tuple[Array, Any, Any]:
+    """Moves within ``margin`` of the diagonals from corner to corner, y being the longer, and
+    the first cell that has the score, counted from 1; or 0 if the band is too narrow."""
+    moves = np.empty((len(x), min(len(y), len(y) - len(x) + 2 * margin + 1)), np.uint8)
+    above, down = np.zeros(len(y) + 1, np.int64), np.zeros(len(y) + 1, np.int64)
+    for i in range(1, len(x) + 1):
+        low, high = max(1, i - margin), min(len(y), i + len(y) - len(x) + margin)
+        letter, corner, left, across, top = x[i - 1], above[low - 1], 0, 0, 0
+        for j in range(np.uintp(low), np.uintp(high + 1)):
+            paired, corner = corner + table[letter, y[j - np.uintp(1)]], above[j]
+            move = _ACROSS_GOES_ON * (across - extension > left - opening)
+            move |= _DOWN_GOES_ON * (down[j] - extension > corner - opening)
+            across = max(across - extension, left - opening)
+            down[j] = falling = max(down[j] - extension, corner - opening)
+            above[j] = left = max(paired, falling, 0, across)
+            source = 1 + (paired != left) * (1 + (across != left))
+            moves[i - 1, j - np.uintp(low)], top = move | source * (left > 0), max(top, left)
+        if top >= score:
+            return moves, i, low + above[low : high + 1].argmax()
+    return moves, 0, 0

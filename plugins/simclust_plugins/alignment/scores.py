@@ -13,6 +13,7 @@ from simclust_plugins.alignment.scheme import PADDING, Scheme
 from simclust_plugins.alignment.simd import (
     WIDTH,
     add_saturating,
+    exceeding,
     larger,
     load,
     look_up,
@@ -27,22 +28,28 @@ SATURATED = -1
 
 def score_tile(scheme: Scheme, a: Ragged, b: Ragged, mirror: bool) -> Array:
     """Every query in ``a`` against every target in ``b``; with ``mirror`` they are the same."""
+    # Lanes are padded to their longest target, so the side whose lengths vary less fills them.
+    if (
+        np.ptp(a.lengths) * b.lengths.sum() < np.ptp(b.lengths) * a.lengths.sum()
+        and len(a) >= WIDTH
+    ):
+        return score_tile(scheme, b, a, False).T
     rows, columns = np.argsort(a.lengths, kind="stable"), np.argsort(b.lengths, kind="stable")
     mirror = mirror and bool((np.diff(rows) > 0).all())
-    scores = np.zeros((len(a), len(b)), np.int32)
+    scores: Array = np.zeros((len(a), len(b)), np.int32)
     precisions = _precisions(scheme)
     _run_tile(a.arrays, b.arrays, columns, mirror, _setting(scheme, precisions[0]), scores)
     rows, columns = np.nonzero(scores == SATURATED)
     if len(rows):
         scores[rows, columns] = score_pairs(scheme, a, b, rows, columns, precisions[1:])
-    return np.triu(scores) + np.triu(scores, 1).T if mirror else scores
+    return np.tril(scores) + np.tril(scores, -1).T if mirror else scores
 
 
 def score_pairs(
     scheme: Scheme, a: Ragged, b: Ragged, rows: Array, columns: Array, precisions: Any = None
 ) -> Array:
     """Scattered pairs. Those that share a query share the lanes."""
-    scores = np.full(len(rows), SATURATED, np.int32)
+    scores: Array = np.full(len(rows), SATURATED, np.int32)
     pending = np.lexsort((-b.lengths[columns], rows))
     for precision in precisions or _precisions(scheme):
         if len(pending):
@@ -127,7 +134,10 @@ def _align(query: Array, groups: int, setting: Any, buffers: Any, out: Array) ->
     costs = zero, splat(numbers, numbers[1]), splat(numbers, numbers[2])
     for row in range(2 * len(query)):
         store(state, row * lanes, zero)
+    nearly_full, used = splat(numbers, numbers[3] - 1), ~np.uint64(0) >> np.uint64(64 - len(out))
     for group in range(groups):
+        if exceeding(best, nearly_full) == used:
+            break
         corner = h0 = h1 = h2 = f0 = f1 = f2 = f3 = zero
         for row in range(len(query)):
             at, slot = (group * letters + query[row]) * 4 * lanes, 2 * row * lanes
@@ -151,10 +161,12 @@ def _run_tile(a: Any, b: Any, order: Array, mirror: bool, setting: Any, out: Arr
     for first in range(0, len(order), lanes):
         targets = order[first : first + lanes]
         groups = _load_batch(b, targets, setting, buffers)
-        for row in range(first + len(targets) if mirror else len(out)):
-            _align(a[0][a[1][row] : a[1][row] + a[2][row]], groups, setting, buffers, found)
+        for row in range(first if mirror else 0, len(out)):
+            # On the diagonal, targets longer than the query are done the other way round.
+            needed = min(groups, (a[2][row] + 3) // 4) if mirror else groups
+            _align(a[0][a[1][row] : a[1][row] + a[2][row]], needed, setting, buffers, found)
             for lane, target in enumerate(targets):
-                out[row, target] = 0 if mirror and target < row else found[lane]
+                out[row, target] = 0 if mirror and target > row else found[lane]
 
 
 @kernel

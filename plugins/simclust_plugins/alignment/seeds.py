@@ -36,7 +36,7 @@ PROTEIN_SEEDS = (
 )
 BASE_SEEDS = ((0, 1, 3, 4, 6, 7, -2, -3, -5, -6, 9, 10),)
 WINDOW = 48
-RUN = 768
+RUN = 512
 KEPT = 64  # best partners of each sequence under each seed
 _ZERO = -128
 
@@ -64,7 +64,9 @@ def find_candidates(
         )
         return best
 
-    found = np.hstack(run(search, BASE_SEEDS if nucleotides else PROTEIN_SEEDS))
+    found = np.hstack(
+        run(search, BASE_SEEDS if nucleotides else PROTEIN_SEEDS[: 2 + count // KEPT * 2])
+    )
     found.sort(axis=1)
     return _distinct_partners(found, count)
 
@@ -109,7 +111,7 @@ def _compare_runs(
                         column // 4 * alphabet + window[column]
                     ) * 4 + column % 4
                 needs[lane], lane_handicaps[lane] = (
-                    _need(floors, handicaps, owner),
+                    _need(floors[owner], handicaps[owner]),
                     handicaps[owner],
                 )
             fill_profile(codes, WINDOW, tables, alphabet, profile)
@@ -122,36 +124,32 @@ def _compare_runs(
                     sum1 = add_saturating(sum1, load(profile, offsets[other, column] * WIDTH))
                     top0, top1 = larger(top0, sum0), larger(top1, sum1)
                 for item, top in ((members[row], top0), (members[other], top1)):
-                    for_lanes = add_saturating(load(needs, 0), splat(needs, handicaps[item]))
-                    for_row = add_saturating(
-                        load(lane_handicaps, 0), splat(needs, _need(floors, handicaps, item))
-                    )
-                    hits = exceeding(top, for_lanes) | exceeding(top, for_row)
-                    if hits:
-                        store(found, 0, top)
+                    handicap = handicaps[item]
+                    for_lanes = add_saturating(load(needs, 0), splat(needs, handicap))
+                    need = splat(needs, _need(floors[item], handicap))
+                    hits = exceeding(top, for_lanes)
+                    hits |= exceeding(top, add_saturating(load(lane_handicaps, 0), need))
+                    store(found, 0, top)
                     while hits:
-                        lane = np.int64(trailing_zeros(hits))
+                        lane = int(np.int64(trailing_zeros(hits)))
                         hits &= hits - np.uint64(1)
                         partner = members[first + lane] if lane < lanes else item
-                        if partner != item:
-                            score = (
-                                1000 + found[lane] - _ZERO - handicaps[item] - handicaps[partner]
-                            )
+                        score = 1000 + found[lane] - _ZERO - handicap - handicaps[partner]
+                        if partner != item and score << 32 | partner > floors[item]:
                             _keep(best, floors, item, score << 32 | partner)
+                        if partner != item and score << 32 | item > floors[partner]:
                             _keep(best, floors, partner, score << 32 | item)
 
 
 @kernel
-def _need(floors: Array, handicaps: Array, item: int) -> int:
-    """What a window must exceed, less the partner's handicap, to enter the item's row."""
-    return min(max((floors[item] >> 32) - 1000 + handicaps[item] + _ZERO, _ZERO), 127)
+def _need(floor: int, handicap: int) -> int:
+    """What a window must exceed, less the partner's handicap, to enter a row."""
+    return min(max((floor >> 32) - 1000 + handicap + _ZERO, _ZERO), 127)
 
 
 @kernel
 def _keep(best: Array, floors: Array, item: int, entry: int) -> None:
     floor = floors[item]
-    if entry <= floor:
-        return
     same = lowest = 0
     for place in range(KEPT):
         same = max(same, place + 1 if (best[item, place] ^ entry) & 0xFFFFFFFF == 0 else 0)

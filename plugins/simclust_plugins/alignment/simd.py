@@ -61,7 +61,7 @@ def _lanes(indices: Any) -> Any:
 def load(_typing: Any, array: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         to = _llvm(signature.return_type)
-        return builder.load(_pointer(context, builder, array, *values, to), align=1)
+        return builder.load(_pointer(context, builder, array, values[0], values[1], to), align=1)
 
     return Vector(array.dtype)(array, types.intp), generate
 
@@ -69,7 +69,9 @@ def load(_typing: Any, array: Any, at: Any) -> Any:
 @intrinsic
 def store(_typing: Any, array: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        builder.store(values[2], _pointer(context, builder, array, *values[:2], _llvm(vector)), 1)
+        builder.store(
+            values[2], _pointer(context, builder, array, values[0], values[1], _llvm(vector)), 1
+        )
 
     return types.void(array, types.intp, vector), generate
 
@@ -123,7 +125,9 @@ def look_up(_typing: Any, like: Any, tables: Any, table: Any, codes: Any, at: An
             builder.load(_pointer(context, builder, tables, values[1], offset, _BYTES), align=1)
             for offset in (start, builder.add(start, start.type(WIDTH)))
         )
-        index = builder.load(_pointer(context, builder, codes, *values[3:], _BYTES), align=1)
+        index = builder.load(
+            _pointer(context, builder, codes, values[3], values[4], _BYTES), align=1
+        )
         upper = builder.icmp_signed(">", index, ir.Constant(_BYTES, [15] * WIDTH))
         index = builder.and_(index, ir.Constant(_BYTES, [15] * WIDTH))
         found = builder.select(upper, _shuffle(builder, high, index), _shuffle(builder, low, index))

@@ -15,6 +15,7 @@ from simclust_plugins.homology import HomologyGraph
 
 NORMALIZATIONS = ("corrected", "raw", "bits", "query", "identity")
 TRACED_BITS = 10  # about one unrelated pair in a thousand reaches this corrected score
+TWILIGHT_SHARE = 0.1  # of the covered self-score: what an alignment of about 22% identity gets
 TRACED_SHARE = 0.3  # of the self-score, which admits pairs too short to reach those bits
 
 
@@ -102,7 +103,7 @@ class SmithWaterman(HomologyGraph, Similarity):
         self.scheme = schemes.Scheme.of(scores, *gaps)
         self.state = {"alphabet": alphabet, "scores": scores, "gaps": [int(cost) for cost in gaps]}
         if self.normalize not in ("raw", "query"):
-            statistics = PUBLISHED.get((scoring, *gaps)) or fit_statistics(self.scheme)
+            statistics = PUBLISHED.get((scoring, gaps[0], gaps[1])) or fit_statistics(self.scheme)
             self.state |= {"statistics": list(statistics), "length": float(points.lengths.mean())}
 
     @cached_property
@@ -117,16 +118,14 @@ class SmithWaterman(HomologyGraph, Similarity):
         rows, columns = np.ogrid[: len(a), : len(b)]
         out[:] = self._normalized(np.array(scores), a, b, rows, columns)
 
-    def pairs(self, encoded: Ragged, rows: Array, columns: Array) -> Array:
-        possible = self._may_cover(encoded.lengths[rows], encoded.lengths[columns])
-        strands = self._strands(encoded)
+    def pairs(self, a: Ragged, b: Ragged, rows: Array, columns: Array) -> Array:
+        possible = self._may_cover(a.lengths[rows], b.lengths[columns])
+        strands = self._strands(a)
         scores = np.zeros((len(strands), len(rows)), np.int32)
         for found, strand in zip(scores, strands, strict=True):
-            found[possible] = score_pairs(
-                self.scheme, strand, encoded, rows[possible], columns[possible]
-            )
+            found[possible] = score_pairs(self.scheme, strand, b, rows[possible], columns[possible])
         each = np.arange(len(rows))
-        return self._normalized(scores, encoded[rows], encoded[columns], each, each)
+        return self._normalized(scores, a[rows], b[columns], each, each)
 
     def _strands(self, sequences: Ragged) -> list[Ragged]:
         both = self.both_strands and self.state["alphabet"] == "dna"
@@ -149,15 +148,18 @@ class SmithWaterman(HomologyGraph, Similarity):
             return corrected
         own = np.minimum(self._self_scores(a)[rows], self._self_scores(b)[columns])
         traced = (corrected >= TRACED_BITS) | (scores > TRACED_SHARE * own)
-        traced &= (scores > 0) & self._may_cover(a.lengths[rows], b.lengths[columns])
+        traced &= (scores > TWILIGHT_SHARE * self.min_coverage * own) & self._may_cover(
+            a.lengths[rows], b.lengths[columns]
+        )
         rows, columns = np.broadcast_arrays(rows, columns)
         identities, best_strand = np.zeros(scores.shape), by_strand.argmax(axis=0)
         costs = self.scheme.gap_open + self.scheme.gap_extend, self.scheme.gap_extend
         for number, strand in enumerate(self._strands(a)):
             some = traced & (best_strand == number)
             sides = strand[rows[some]].arrays, b[columns[some]].arrays
-            identity, coverage = trace_pairs(*sides, scores[some], self.scheme.table, *costs).T
-            identities[some] = identity * (coverage >= self.min_coverage)
+            identities[some] = trace_pairs(
+                *sides, scores[some], self.scheme.table, *costs, float(self.min_coverage)
+            )
         return identities
 
     def _self_scores(self, sequences: Ragged) -> Array:

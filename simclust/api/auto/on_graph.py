@@ -12,9 +12,9 @@ from simclust.graph.exact import exact_lists
 from simclust.graph.links import Links, declares_graph, link_neighbors, stored_links
 from simclust.graph.lists import BestLists
 from simclust.hierarchy.linked import linked_tree
-from simclust.hierarchy.separated import separated_sets
+from simclust.hierarchy.separated import MOST_VALUES, separated_pruning, separated_sets
 from simclust.partition import _moves
-from simclust.partition.islands import cut_keeping_islands
+from simclust.partition.islands import LEAST_ISLAND, PROMINENT, cut_keeping_islands
 from simclust.partition.prominence import Prominence
 from simclust.partition.reassign import keep_clusters, reassign
 from simclust.partition.settle import code_length, likelihood, settle
@@ -27,6 +27,7 @@ from simclust.tree.regraft import impose, regraft
 SMALL_SHARE = 0.2  # of the mean cluster size: smaller branches are set aside at first
 SMALL_SHARES = (0.1, SMALL_SHARE, 0.3)
 LADDER_STEP, LADDER_PATIENCE = 1.35, 3
+SURELY_A_CLUSTER = 10
 CLOSE = 0.98
 
 
@@ -34,10 +35,10 @@ class OnGraph:
     """``copies`` counts the items that each one stands for."""
 
     def __init__(
-        self, comparison: Comparison, lists: BestLists, count: int, copies: Array,
+        self, comparison: Comparison, lists: BestLists, copies: Array,
         request: Request, similarity: Similarity,
     ) -> None:  # fmt: skip
-        self.comparison, self.lists, self.copies = comparison, lists.first(count), copies
+        self.comparison, self.lists, self.copies = comparison, lists, copies
         self.request, self.similarity = request, similarity
 
     @cached_property
@@ -72,7 +73,7 @@ class OnGraph:
 
     @property
     def least_prominent(self) -> int:
-        return max(2, min(10, self.comparison.n // 8))
+        return max(2, min(SURELY_A_CLUSTER, self.comparison.n // 8))
 
     def cluster(self, k: int | None) -> tuple[Array, Tree]:
         labels, cut = self.choose() if k is None else self._find(k)
@@ -84,6 +85,8 @@ class OnGraph:
 
     def _find(self, k: int) -> tuple[Array, Array]:
         """Labels for k clusters, and the cut that they came from."""
+        if (clear := self.clear_cut(self.tree, k)) is not None:
+            return clear, clear
         if self.request.min_cluster_size:
             cuts = [cut_past_small(self.tree, k, self.request.min_cluster_size, self.sizes)]
         else:
@@ -98,6 +101,26 @@ class OnGraph:
         if self.request.reassign == "median":
             labels = reassign(self.comparison, labels, "median")
         return labels, cut
+
+    def clear_cut(self, tree: Tree, k: int) -> Array | None:
+        """k strictly separated clusters, which leave nothing to decide, if the tree has them.
+
+        A very small one may be a few outliers, and counts only if the usual cut shows no seam.
+        """
+        if is_sparse(self.comparison.stored) or k * self.comparison.n > MOST_VALUES:
+            return None
+        least = self.request.min_cluster_size or LEAST_ISLAND
+        if (nodes := separated_pruning(self.comparison, tree, k, least)) is None:
+            return None
+        sizes, usual_least = tree.sums(self.copies), SMALL_SHARE * self.copies.sum() / k
+        if sizes[nodes].min() < min(usual_least, SURELY_A_CLUSTER):
+            usual = tree.nodes_of(cut_past_small(tree, k, usual_least, sizes))
+            if (
+                Prominence.of(tree, self.links, self.least_prominent).value[usual].min()
+                >= PROMINENT
+            ):
+                return None
+        return tree.labels_of(nodes)
 
     def _cut(self, k: int, least: float) -> Array:
         return cut_keeping_islands(
@@ -148,7 +171,9 @@ class OnGraph:
         labels = np.where(labels >= 0, labels, labels.max() + 1 + self.links.components)
         chance, sign = self.similarity.chance, self.comparison.sign
         if chance(len(labels)) is not None:
-            labels = split_unsupported(self.lists, labels, lambda n: sign * chance(n))
+            labels = split_unsupported(
+                self.lists, labels, lambda n: sign * (chance(round(n) or 1) or 0)
+            )
         return labels, cut
 
     def _climb(self) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """``auto`` for a similarity of unknown kind: exact linkage on all of its values."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +9,11 @@ from simclust.api.auto.on_graph import SMALL_SHARE, OnGraph
 from simclust.api.request import Request
 from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
-from simclust.graph.dense import matrix_bytes, value_matrix
+from simclust.graph.dense import matrix_bytes
 from simclust.graph.links import declares_graph
 from simclust.graph.lists import BestLists
 from simclust.graph.neighbors import affordable
 from simclust.hierarchy.average import cycle_linkage
-from simclust.hierarchy.separated import is_separated
 from simclust.partition.reassign import reassign
 from simclust.similarity import Similarity
 from simclust.tree import Tree
@@ -21,7 +21,6 @@ from simclust.tree.cuts import cut_past_small
 from simclust.tree.regraft import regraft, similar_stayers
 
 MOST_ITEMS = 12_000
-LEAST_SEPARATED = 3
 
 
 def suits_matrix(comparison: Comparison, request: Request) -> bool:
@@ -36,17 +35,15 @@ def suits_matrix(comparison: Comparison, request: Request) -> bool:
 
 class OnMatrix:
     def __init__(
-        self, comparison: Comparison, lists: BestLists, count: int, copies: Array,
+        self, comparison: Comparison, lists: BestLists, copies: Array,
         request: Request, similarity: Similarity,
     ) -> None:  # fmt: skip
         self.comparison, self.copies, self.request = comparison, copies, request
-        self.graph = OnGraph(comparison, lists, count, copies, request, similarity)
+        self.graph = OnGraph(replace(comparison, details={}), lists, copies, request, similarity)
 
     @cached_property
     def tree(self) -> Tree:
-        details = self.comparison.details
-        details.pop("neighbors", None)
-        details.update(
+        self.comparison.details.update(
             graph="all pairs", linkage="average" if self.comparison.symmetric else "boruvka"
         )
         return cycle_linkage(self.comparison)
@@ -66,11 +63,8 @@ class OnMatrix:
     def _cut(self, k: int) -> tuple[Array, Array]:
         comparison, tree, request = self.comparison, self.tree, self.request
         least = request.min_cluster_size or SMALL_SHARE * self.copies.sum() / k
-        level = tree.cut(k)
-        smallest = np.bincount(level, self.copies).min()
-        if request.min_cluster_size is None and LEAST_SEPARATED <= smallest < least:
-            if is_separated(value_matrix(comparison), comparison.sign, level):
-                return level, level.copy()
+        if (clear := self.graph.clear_cut(tree, k)) is not None:
+            return clear, clear.copy()
         cut = cut_past_small(tree, k, least, tree.sums(self.copies))
         rule = "median" if request.reassign == "median" else "mean"
         labels = reassign(comparison, cut, rule, np.flatnonzero(cut < 0))
