@@ -1,4 +1,7 @@
-"""Time and peak memory of `simclust cluster FILE -o DIR`: python -m benchmarks.scale [KIND:N ...]"""
+"""Time and peak memory from file to clusters: python -m benchmarks.scale [KIND:N ...] [OPTION ...]
+
+Options go to `simclust cluster`.
+"""
 
 import json
 import os
@@ -17,7 +20,8 @@ from benchmarks import inputs
 from simclust.cli.simulate import protein_families
 
 DEFAULT = "vectors:10000 vectors:50000 vectors:200000 vectors:1000000 plane:100000 plane:1000000 \
-texts:5000 texts:50000 texts:200000 proteins:2000 proteins:10000 proteins:50000 links:20000 links:200000"
+texts:5000 texts:50000 texts:200000 proteins:2000 proteins:10000 \
+proteins:50000 links:20000 links:200000"
 
 
 def write(kind: str, n: int, folder: Path) -> tuple[Path, np.ndarray]:
@@ -61,7 +65,8 @@ def measure(kind: str, n: int, options: list[str]) -> str:
         found = pd.read_csv(f"{name}/out/clusters.tsv", sep="\t")
     score = adjusted_rand_score(labels[found.id] if kind == "links" else labels, found.cluster)
     search = "approximate" if "approximate" in said else "exact"
-    return f"| {kind} | {n:,} | {search} | {seconds:.1f} s | {usage.ru_maxrss / 1e6:.2f} GB | {score:.3f} |"
+    peak = usage.ru_maxrss / 1e6
+    return f"| {kind} | {n:,} | {search} | {seconds:.1f} s | {peak:.2f} GB | {score:.3f} |"
 
 
 if __name__ == "__main__":

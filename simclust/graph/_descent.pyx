@@ -21,16 +21,14 @@ cdef inline bint is_new(uint64_t[:, ::1] tried, int item, int other) noexcept no
     return True
 
 
-def untried(uint64_t[:, ::1] tried, int[:, ::1] proposals):
-    """Mark each row's proposals as tried, and replace by -1 those that already were."""
-    cdef int item, other
-    cdef Py_ssize_t place
+def mark(uint64_t[:, ::1] tried, const int[:, ::1] proposals):
+    """Mark each row's proposals as tried."""
+    cdef Py_ssize_t item, place
     with nogil:
         for item in range(proposals.shape[0]):
             for place in range(proposals.shape[1]):
-                other = proposals[item, place]
-                if other < 0 or other == item or not is_new(tried, item, other):
-                    proposals[item, place] = -1
+                if proposals[item, place] >= 0:
+                    is_new(tried, <int>item, proposals[item, place])
 
 
 def propose(uint64_t[:, ::1] tried, const int[:, ::1] near, int first, int[:, ::1] proposals):

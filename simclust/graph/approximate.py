@@ -1,12 +1,14 @@
 """Approximate best lists: score likely pairs exactly, then neighbours of neighbours."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from simclust.arrays import Array
 from simclust.graph import _descent
 from simclust.graph.comparison import Comparison
+from simclust.graph.exact import from_postings, suits_postings
 from simclust.graph.lists import BestLists
 from simclust.graph.vector_index import index_candidates
 
@@ -16,7 +18,8 @@ PROPOSED = 48  # new pairs an item in each round
 ROUNDS = {"seeded": 2, "random": 16}
 SETTLED = 0.005  # share of list entries changed in a round
 TASK_NANOSECONDS, TASK_PAIRS = 1e8, 50_000
-BATCH_ITEMS = 2**17
+BATCH_PAIRS = 2**22
+POSTINGS = 2000
 
 
 def approximate_lists(
@@ -33,13 +36,16 @@ def approximate_lists(
     start = "random" if comparison.details["search"] == "neighbour descent" else "seeded"
     lists = BestLists.empty(n, kept)
     tried = np.zeros((n, 64 if start == "random" else 32), np.uint64)
-    _descent.untried(tried, proposals)
-    for first in range(0, n, BATCH_ITEMS):
-        _score(comparison, lists, first, proposals[first : first + BATCH_ITEMS])
+    _descent.mark(tried, proposals)
+    batch = BATCH_PAIRS // max(PROPOSED, proposals.shape[1])
+    for first in range(0, n, batch):
+        _score(comparison, lists, first, proposals[first : first + batch])
+    # Long lists gain little from a few more proposals.
+    rough = rough or kept > 2 * PROPOSED
     for _ in range(0 if rough and start == "seeded" else ROUNDS[start]):
         near, changed = _both_ways(lists), 0
-        for first in range(0, n, BATCH_ITEMS):
-            proposals = np.empty((min(BATCH_ITEMS, n - first), max(PROPOSED, kept // 2)), np.intc)
+        for first in range(0, n, batch):
+            proposals = np.empty((min(batch, n - first), PROPOSED), np.intc)
             _descent.propose(tried, near, first, proposals)
             changed += _score(comparison, lists, first, proposals)
         if changed < SETTLED * lists.items.size:
@@ -56,11 +62,24 @@ def _first_proposals(comparison: Comparison, count: int, seed: int) -> tuple[Arr
         if found.ndim != 2 or len(found) != n or found.max(initial=0) >= n:
             raise ValueError(f"{similarity!r} must propose a row of positions for each item")
         return np.array(found, np.intc, order="C"), "the similarity's candidates"
+    if suits_postings(vectors := similarity.vectors(comparison.encoded)):
+        lists = from_postings(comparison, vectors, _heaviest_postings(vectors), count, np.arange(n))
+        return lists.items, "pruned inverted index"
     if (coordinates := similarity.coordinates(comparison.encoded)) is not None:
         return index_candidates(coordinates[0], count, seed, workers), "vector index"
     return np.random.default_rng(seed).integers(
         n, size=(n, count), dtype=np.intc
     ), "neighbour descent"
+
+
+def _heaviest_postings(vectors: Any) -> Any:
+    """An inverted index in which a common column keeps only the items that weigh it most."""
+    postings = vectors.T.tocsr()
+    for column in np.flatnonzero(np.diff(postings.indptr) > POSTINGS):
+        weights = postings.data[postings.indptr[column] : postings.indptr[column + 1]]
+        weights[np.argsort(weights, kind="stable")[:-POSTINGS]] = 0
+    postings.eliminate_zeros()
+    return postings
 
 
 def _both_ways(lists: BestLists) -> Array:
@@ -74,13 +93,16 @@ def _both_ways(lists: BestLists) -> Array:
 
 def _score(comparison: Comparison, lists: BestLists, first: int, proposals: Array) -> int:
     """Compare the proposed pairs and offer them both ways; count the entries that change."""
-    rows, columns = np.nonzero(proposals >= 0)[0] + first, proposals[proposals >= 0].astype(np.intp)
-    work = comparison.work
-    if not comparison.symmetric:
+    rows = np.nonzero(proposals >= 0)[0] + first
+    columns, work = proposals[proposals >= 0].astype(np.intp), comparison.work
+    if comparison.symmetric:
+        # The costlier item as the row leaves the least to pad in its batch.
+        turned = (work[rows] < work[columns]) | ((work[rows] == work[columns]) & (rows > columns))
+        rows, columns = np.where(turned, (columns, rows), (rows, columns))
+    else:
         rows, columns = np.concatenate([rows, columns]), np.concatenate([columns, rows])
-    elif np.ptp(work):  # the costlier item as the row leaves the least to pad in its batch
-        rows, columns = np.where(work[rows] >= work[columns], (rows, columns), (columns, rows))
-    rows, columns = np.divmod(np.sort(rows * comparison.n + columns), comparison.n)
+    keys = np.sort((rows * comparison.n + columns)[rows != columns])
+    rows, columns = np.divmod(keys[np.diff(keys, prepend=-1) > 0], comparison.n)
     costs = np.cumsum(np.maximum(work[rows] * work[columns] / TASK_NANOSECONDS, 1 / TASK_PAIRS))
     marks = rows[costs.searchsorted(np.arange(costs[-1] if len(costs) else 0))]
     parts = [slice(*ends) for ends in pairwise([*np.unique(rows.searchsorted(marks)), len(rows)])]
@@ -94,8 +116,8 @@ def _score(comparison: Comparison, lists: BestLists, first: int, proposals: Arra
         lambda: ("pairs", rows, columns, comparison.identity()),
     ):
         scores[parts[number]] = comparison.sign * values
-    changed = lists.offer(rows, columns, scores)
-    return changed + (lists.offer(columns, rows, scores) if comparison.symmetric else 0)
+    sides = [(rows, columns), (columns, rows)][: 1 + comparison.symmetric]
+    return sum(lists.offer(*pair, scores, may_repeat=True) for pair in sides)
 
 
 def _pair_values(comparison: Comparison, pairs: tuple[Array, Array]) -> tuple[Array]:

@@ -30,8 +30,8 @@ def exact_lists(comparison: Comparison, size: int, own: Array | None = None) -> 
     sides = [
         comparison.similarity.vectors(side) for side in (comparison.queries, comparison.encoded)
     ]
-    if all(is_sparse(side) and side.data.min(initial=0) >= 0 for side in sides):
-        return _from_postings(comparison, sides, size, own)
+    if all(map(suits_postings, sides)):
+        return from_postings(comparison, sides[0], sides[1].T.tocsr(), size, own)
     return lists_outside(comparison, size, own, np.arange(comparison.n))
 
 
@@ -57,11 +57,17 @@ def csr_arrays(matrix: Any) -> tuple[Array, Array, Array]:
     )
 
 
-def _from_postings(comparison: Comparison, sides: list[Any], size: int, own: Array) -> BestLists:
-    queries, items = sides
+def suits_postings(vectors: Any) -> bool:
+    return is_sparse(vectors) and vectors.data.min(initial=0) >= 0
+
+
+def from_postings(
+    comparison: Comparison, queries: Any, postings: Any, size: int, own: Array
+) -> BestLists:
+    """Best inner products through an inverted index: a CSR matrix of columns by items."""
     shared = (
         csr_arrays(queries),
-        csr_arrays(items.T.tocsr()),
+        csr_arrays(postings),
         own.astype(np.intc),
         comparison.n,
         size,

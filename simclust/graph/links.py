@@ -10,6 +10,7 @@ from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 from simclust.graph.exact import csr_arrays
 from simclust.graph.lists import BestLists
+from simclust.graph.points import suits_kd_tree
 
 NEAR_NEIGHBORS = 10
 MOST_LINKS = 20_000_000
@@ -52,8 +53,10 @@ def declares_graph(comparison: Comparison) -> bool:
 def neighbor_count(comparison: Comparison) -> int:
     n = comparison.n
     declared = comparison.similarity.neighbor_count(n)
-    # About ln n neighbours keep a cloud of points connected; a few items get fewer.
-    usual = min(max(NEAR_NEIGHBORS, round(np.log(n))), max(3, n // 4))
+    # About ln n neighbours keep a cloud of points connected. In many dimensions more of an
+    # item's nearest are there by chance, the more items there are. A few items get fewer.
+    wanted = np.log(n) if suits_kd_tree(comparison) else min(np.cbrt(n / 5), MOST_LINKS / n)
+    usual = min(max(NEAR_NEIGHBORS, round(wanted)), max(3, n // 4))
     return usual if declared is None else min(declared, max(usual, MOST_LINKS // n))
 
 

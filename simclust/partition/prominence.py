@@ -46,11 +46,10 @@ class Prominence:
         return cls(leakage, volume, np.log(split[main] / leakage))
 
     def best_nodes(self, tree: Tree, least: int) -> Array:
-        """The disjoint nodes whose items are most prominent in all; the root if none stands out."""
+        """The disjoint nodes whose items are most prominent in all."""
         sizes = tree.sizes
         # The rest of the graph is the yardstick, so a node counts for less as that shrinks.
         worth = sizes * (np.maximum(self.value, 0) + 0.01) * np.sqrt(np.maximum(1 - self.volume, 0))
         worth[(sizes < least) | (sizes > tree.n_leaves - least)] = 0
         nodes = _structure.best_nodes(tree.children, worth)
-        nodes = nodes[worth[nodes] > 0]
-        return nodes if (self.value[nodes] > 0).any() else np.array([tree.root])
+        return nodes[worth[nodes] > 0]

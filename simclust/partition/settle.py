@@ -53,3 +53,8 @@ def likelihood(links: Links, labels: Array) -> float:
     """The gain, in nats a link, of a planted partition over random links of the same degrees."""
     inner, volume = _shares(links, labels)
     return _information(inner, volume**2) + _information(1 - inner.sum(), 1 - volume @ volume)
+
+
+def modularity(links: Links, labels: Array) -> float:
+    inner, volume = _shares(links, labels)
+    return float(inner.sum() - volume @ volume)

@@ -2,9 +2,10 @@
 
 from simclust.arrays import Array, check_count, is_sparse, runs
 from simclust.dataset import Condensed
-from simclust.similarity.contract import InnerProduct, Similarity
+from simclust.similarity.contract import Similarity
 from simclust.similarity.encoded import Ragged
 from simclust.similarity.function import similarity_function
+from simclust.similarity.inner_product import InnerProduct
 from simclust.similarity.items import ItemError, as_strings, as_vectors
 from simclust.similarity.jit import kernel
 from simclust.similarity.registry import get_similarity

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from simclust.arrays import Array, is_sparse
+from simclust.arrays import Array
 from simclust.dataset import count_items
 
 
@@ -127,38 +127,3 @@ class Similarity:
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.params.items())
         return f"{self.name or type(self).__name__}({arguments})"
-
-
-class InnerProduct(Similarity):
-    """A similarity whose `encode` returns vectors, dense or CSR, to be multiplied."""
-
-    symmetric = True
-
-    def tile(self, a: Any, b: Any, out: Array) -> None:
-        if is_sparse(a) or is_sparse(b):
-            # SciPy transposes the right-hand side, so that should be the smaller one.
-            if a.shape[0] == 1 and is_sparse(a):
-                product = b @ a.toarray()[0]
-            else:
-                product = a @ b.T if a.shape[0] >= b.shape[0] else (b @ a.T).T
-            out[:] = product.toarray() if is_sparse(product) else product
-        else:
-            # On one array NumPy picks a symmetric routine, which is slower on a tile.
-            np.matmul(a, (b.copy() if a is b else b).T, out=out)
-        if np.isfinite(self.bounds).all():
-            np.clip(out, *self.bounds, out=out)
-
-    def vectors(self, encoded: Any) -> Any:
-        return encoded
-
-    def pairs(self, a: Any, b: Any, rows: Array, columns: Array) -> Array:
-        if is_sparse(a) or is_sparse(b):
-            values = (a[rows] * b[columns]).sum(axis=1)
-        else:
-            values = np.einsum("ij,ij->i", a[rows], b[columns])
-        return np.clip(values, *self.bounds)
-
-    def work(self, encoded: Any) -> Array:
-        count, width = encoded.shape
-        pair = 1 + encoded.nnz / count / 10 if is_sparse(encoded) else 0.5 + width / 60
-        return np.full(count, pair**0.5)

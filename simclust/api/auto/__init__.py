@@ -28,7 +28,8 @@ def cluster(comparison: Comparison, request: Request) -> tuple[Array, Tree, Arra
         wanted = k and min(
             k - _lone_clusters(items.copies[lone], comparison.n, k), len(items.related)
         )
-        labels[items.related], tree = items.path.cluster(wanted)
+        among, tree = items.path.cluster(wanted)
+        labels[items.related] = renumber(among)
     rest = _make_singletons(labels, lone, k)
     # Copies are similar to each other, so they must share a cluster even if none is left for them.
     homeless = rest[items.copies[rest] > 1]

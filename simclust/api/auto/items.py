@@ -40,7 +40,7 @@ class Items:
         alone = unrelated(among, self.lists)
         self.related, others = np.flatnonzero(~alone), np.flatnonzero(alone)
         # Under a distance a copy is never unrelated; a matrix's diagonal is ignored.
-        if comparison.sign < 0 or comparison.similarity.takes_pairs:
+        if comparison.sign < 0 or comparison.stored is not None:
             is_blank = self.copies[others] == 1
         else:
             is_blank = among.pairs(others, others) == 0

@@ -1,5 +1,6 @@
 """``auto`` on a graph of neighbours."""
 
+from collections.abc import Callable
 from functools import cached_property
 from operator import itemgetter
 
@@ -17,7 +18,7 @@ from simclust.partition import _moves
 from simclust.partition.islands import LEAST_ISLAND, PROMINENT, cut_keeping_islands
 from simclust.partition.prominence import Prominence
 from simclust.partition.reassign import keep_clusters, reassign
-from simclust.partition.settle import code_length, likelihood, settle
+from simclust.partition.settle import code_length, likelihood, modularity, settle
 from simclust.partition.support import split_unsupported
 from simclust.similarity import Similarity
 from simclust.tree import Tree
@@ -162,12 +163,7 @@ class OnGraph:
 
     def choose(self) -> tuple[Array, Array]:
         """Labels with k left open, and the cut that they came from."""
-        if self.links.local:
-            least = self.request.min_cluster_size or self.least_prominent
-            cut = self.tree.labels_of(self.prominence.best_nodes(self.tree, least))
-            labels = self._settle(cut)
-        else:
-            labels, cut = self._climb()
+        labels, cut = self._follow_seams() if self.links.local else self._climb(likelihood)
         labels = np.where(labels >= 0, labels, labels.max() + 1 + self.links.components)
         chance, sign = self.similarity.chance, self.comparison.sign
         if chance(len(labels)) is not None:
@@ -176,8 +172,20 @@ class OnGraph:
             )
         return labels, cut
 
-    def _climb(self) -> tuple[Array, Array]:
-        """Try ever more clusters until the likelihood stops rising; take the fewest that come
+    def _follow_seams(self) -> tuple[Array, Array]:
+        """The most prominent nodes or, if they hardly stand out, the cut of best modularity."""
+        least = self.request.min_cluster_size or self.least_prominent
+        nodes = self.prominence.best_nodes(self.tree, least)
+        values, sizes = self.prominence.value[nodes], self.tree.sizes[nodes]
+        if values @ sizes < PROMINENT * self.comparison.n:
+            # The likelihood would cut a local graph into patches.
+            return self._climb(modularity)
+        scraps = (values < PROMINENT) & (sizes < SMALL_SHARES[0] * (sizes @ sizes) / sizes.sum())
+        cut = self.tree.labels_of(nodes[~scraps])
+        return self._settle(cut), cut
+
+    def _climb(self, merit: Callable[[Links, Array], float]) -> tuple[Array, Array]:
+        """Try ever more clusters until their merit stops rising; take the fewest that come
         close to the best."""
         most = max(1, self.comparison.n // 2)
         ladder = np.unique(
@@ -188,7 +196,7 @@ class OnGraph:
             least = self.request.min_cluster_size or max(2, SMALL_SHARE * self.copies.sum() / k)
             cut = cut_past_small(self.tree, int(k), least, self.sizes)
             labels = self._settle(cut)
-            return likelihood(self.links, labels), labels, cut
+            return merit(self.links, labels), labels, cut
 
         tried: list[tuple[float, Array, Array]] = []
         for start in range(0, len(ladder), 2):
