@@ -12,14 +12,18 @@ from sklearn.neighbors import kneighbors_graph
 
 import simclust as sc
 from benchmarks import inputs
+from benchmarks.cases import proteins
 from benchmarks.race import Race
 
 
-def _alignment(members: int, target: float, size: float) -> Race:
+def _alignment(members: int | None, target: float, size: float) -> Race:
     import parasail
     import pyopal
 
-    sequences = inputs.proteins(int(1024 * size), members)
+    count = int(1024 * size)
+    sequences = proteins.sequences(count) if members is None else inputs.proteins(count, members)
+    sequences = [sequence.translate(str.maketrans("UOJ", "XXX")) for sequence in sequences]
+    kind = "" if members is None else f" in simulated families of {members}"
 
     def with_parasail() -> None:
         for at, query in enumerate(sequences):
@@ -33,7 +37,7 @@ def _alignment(members: int, target: float, size: float) -> Race:
             aligner.align(query, database, algorithm="sw", start=at)
 
     return Race(
-        f"Smith-Waterman, all pairs of {len(sequences):,} proteins in families of {members}",
+        f"Smith-Waterman, all pairs of {len(sequences):,} proteins{kind}",
         lambda: sc.pairwise(sequences, "smith_waterman"),
         {"parasail": with_parasail, "pyopal": with_pyopal},
         target,
@@ -110,7 +114,7 @@ def _pairwise(name: str, size: float) -> Race:
 
 
 CASES = {
-    "alignment": partial(_alignment, 4, 6),
+    "alignment": partial(_alignment, None, 6),
     "alignment_homologues": partial(_alignment, 512, 2),
     "two_threads": two_threads,
     "pair_function": pair_function,

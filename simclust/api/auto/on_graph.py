@@ -29,7 +29,7 @@ SMALL_SHARE = 0.2  # of the mean cluster size: smaller branches are set aside at
 SMALL_SHARES = (0.1, SMALL_SHARE, 0.3)
 LADDER_STEP, LADDER_PATIENCE = 1.35, 3
 SURELY_A_CLUSTER = 10
-CLOSE = 0.98
+CLOSE, LEAST_MERIT = 0.98, 0.1
 
 
 class OnGraph:
@@ -202,6 +202,9 @@ class OnGraph:
         for start in range(0, len(ladder), 2):
             tried += self.comparison.workers.run(attempt, ladder[start : start + 2])
             best = max(gain for gain, _, _ in tried)
-            if all(gain < CLOSE * best for gain, _, _ in tried[-LADDER_PATIENCE:]):
+            # Too few clusters can all collapse into one, so a peak that low is no peak.
+            if best > LEAST_MERIT and all(
+                gain < CLOSE * best for gain, _, _ in tried[-LADDER_PATIENCE:]
+            ):
                 break
         return next(found for found in tried if found[0] >= min(CLOSE * best, best))[1:]
