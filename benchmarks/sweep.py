@@ -20,7 +20,7 @@ from simclust.api.methods import METHODS
 from simclust.io import export
 
 PATIENCE = 30
-EXPORTS = ("tsv", "csv", "xlsx", "json", "graphml", "newick", "mmseqs", "clstr")
+EXPORTS = ("tsv", "csv", "xlsx", "json", "graphml", "newick", "mmseqs")
 
 
 def jobs(n: int) -> dict[str, Callable[[], object]]:

@@ -33,6 +33,8 @@ class Dataset:
         The items are a square matrix of link weights between nodes.
     directed : bool
         Those links are meant one way.
+    columns : sequence of str or None
+        The names of the vectors' columns.
     """
 
     items: Any
@@ -42,6 +44,7 @@ class Dataset:
     similarity: str | None = None
     links: bool = False
     directed: bool = False
+    columns: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         if len(self.ids) == 0:
@@ -56,6 +59,21 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def with_columns_of(self, other: "Dataset") -> "Dataset":
+        """These vectors with their columns in the other's order, where both name them."""
+        if self.columns is None or other.columns is None:
+            return self
+        mine, theirs = (
+            [name.strip().casefold() for name in d.columns or ()] for d in (self, other)
+        )
+        if mine == theirs:
+            return self
+        if sorted(mine) != sorted(theirs) or len(set(mine)) < len(mine):
+            odd = min(set(mine) ^ set(theirs), default=Counter(mine + theirs).most_common(1)[0][0])
+            raise ValueError(f"the new items and the old ones differ in the column {odd!r}")
+        items = self.items[:, [mine.index(name) for name in theirs]]
+        return replace(self, items=items, columns=other.columns)
 
     def __repr__(self) -> str:
         labelled = "" if self.labels is None else ", labelled"
@@ -183,7 +201,11 @@ def _from_frame(frame: Any) -> Dataset:
     if textual:
         raise ValueError(f"the column {textual[0]!r} is not numeric: drop it, or pass it alone")
     precision = np.float32 if set(features.dtypes) == {np.dtype(np.float32)} else np.float64
-    return Dataset(features.to_numpy(dtype=precision, na_value=np.nan), ids, labels)
+    names = features.columns.tolist()
+    columns = names if all(isinstance(name, str) for name in names) else None
+    return Dataset(
+        features.to_numpy(dtype=precision, na_value=np.nan), ids, labels, columns=columns
+    )
 
 
 def _from_square_frame(frame: Any) -> Dataset:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array, check_count, groups_of
-from simclust.dataset import Dataset
+from simclust.dataset import Dataset, as_dataset
 from simclust.graph.comparison import Comparison
 from simclust.graph.neighbors import find_neighbors
 from simclust.graph.workers import Workers
@@ -133,7 +133,11 @@ class Clustering:
         resources.setdefault("n_jobs", self.comparison.workers.threads)
         workers = Workers(**resources)
         labels = place(
-            replace(self.comparison, workers=workers).against(new_items), self.labels, voters
+            replace(self.comparison, workers=workers).against(
+                as_dataset(new_items).with_columns_of(self.dataset)
+            ),
+            self.labels,
+            voters,
         )
         workers.finish()
         return labels

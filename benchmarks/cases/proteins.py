@@ -1,4 +1,4 @@
-"""Whole proteins to clusters. SIMCLUST_PROTEINS names a FASTA file; otherwise they are simulated."""
+"""Whole proteins to clusters. Simulated, unless SIMCLUST_PROTEINS names a FASTA file."""
 
 import os
 from functools import partial

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array, check_count
+from simclust.dataset import as_dataset
 from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
 from simclust.graph.neighbors import find_neighbors
@@ -24,14 +25,14 @@ def pairwise(
     [[0.0, 5.0], [5.0, 0.0]]
     """
     workers = Workers(**resources)
-    _, comparison = compare(data, similarity, ids=ids, workers=workers)
+    dataset, comparison = compare(data, similarity, ids=ids, workers=workers)
     way_out = "use neighbor_graph"
     if other is None:
         matrix = value_matrix(comparison, way_out=way_out)
     elif comparison.similarity.takes_pairs:
         matrix = value_matrix(comparison.against(other), way_out=way_out).T
     else:
-        new = comparison.against(other)
+        new = comparison.against(as_dataset(other).with_columns_of(dataset))
         turned = Comparison(
             new.similarity, new.queries, new.query_ids, workers, new.encoded, new.ids
         )

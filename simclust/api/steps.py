@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 
 from simclust.api import auto
+from simclust.api.auto.to_threshold import link_to_threshold
 from simclust.api.methods import find_method
 from simclust.api.request import Request
 from simclust.api.similarities import value_graph
-from simclust.arrays import Array, check_count, is_sparse, renumber
+from simclust.arrays import Array, check_count, renumber
 from simclust.graph.comparison import Comparison
 from simclust.graph.exact import exact_lists
 from simclust.graph.stored import both_ways, on_stored, symmetrized
-from simclust.hierarchy.average import cycle_linkage, lacks_pairs
-from simclust.hierarchy.piecewise import fits_whole, piecewise_linkage
-from simclust.hierarchy.single import single_linkage
 from simclust.partition.placement import place
 from simclust.partition.reassign import reassign
 from simclust.tree import Scale, Tree
@@ -78,8 +76,8 @@ def _prepare(comparison: Comparison, request: Request) -> Comparison:
 def _run(comparison: Comparison, request: Request) -> Any:
     """A Tree or, from a flat method, labels."""
     name = request.method
-    if name == "auto":
-        return _link_to_threshold(comparison, request)
+    if name == "auto" and request.threshold is not None:
+        return link_to_threshold(comparison, request, request.threshold)
     method = find_method(name)
     common: dict[str, Any] = {"k": request.k, "random_state": request.seed}
     if method.flat:
@@ -88,19 +86,6 @@ def _run(comparison: Comparison, request: Request) -> Any:
             if common[key] is not None and key not in method.parameters:
                 raise ValueError(f"method {name!r} takes no {key}")
     return method.run(name, comparison, common, request.options)
-
-
-def _link_to_threshold(comparison: Comparison, request: Request) -> Tree:
-    if is_sparse(comparison.stored) and comparison.sign < 0 and lacks_pairs(comparison.stored):
-        comparison.details["linkage"] = "single"  # absent distances have no mean
-        return single_linkage(symmetrized(comparison, "min"))
-    comparison.details["linkage"] = "average" if comparison.symmetric else "boruvka"
-    if comparison.stored is not None or (fits_whole(comparison) and not request.approximate):
-        return cycle_linkage(comparison)
-    assert request.threshold is not None
-    return piecewise_linkage(
-        comparison, request.threshold, request.neighbors, request.approximate, request.seed
-    )
 
 
 def _set_small_aside(tree: Tree | None, labels: Array, request: Request) -> Array:

@@ -18,7 +18,7 @@ from simclust.diagnostics.properties.stability import Stability
 from simclust.diagnostics.properties.target import Target
 from simclust.graph.comparison import compare
 from simclust.graph.workers import Workers, one_blas_thread
-from simclust.tree.matching import class_codes
+from simclust.tree.matching import class_codes, labels_by_id
 
 
 def diagnose(
@@ -133,10 +133,7 @@ def _classes(dataset: Dataset, labels: Any) -> tuple[Array, list[Any]]:
         by_id = not isinstance(dataset.ids, range) and set(labels.index) <= set(dataset.ids)
         labels = labels.to_dict() if by_id or len(labels) != len(dataset) else labels
     if isinstance(labels, Mapping):
-        known = set(dataset.ids)
-        for stranger in (name for name in labels if name not in known):
-            raise ValueError(f"there is a label for {stranger!r}, but no item has that ID")
-        labels = [labels.get(name) for name in dataset.ids]
+        labels = labels_by_id(dataset.ids, labels)
     if getattr(labels, "ndim", 1) != 1 or len(labels) != len(dataset):
         raise ValueError(
             f"labels of shape {np.shape(labels)} do not fit {len(dataset)} items; give one label "

@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from simclust.explorer.payload import payload
+from simclust.io.atomic import write_atomically
 from simclust.result import Clustering
 from simclust.tree import Pruning, Tree
 
@@ -28,7 +29,7 @@ def render_page(source: Clustering | Tree | Pruning) -> str:
 
 
 def write_page(source: Clustering | Tree | Pruning, path: str | os.PathLike[str]) -> None:
-    Path(path).write_text(render_page(source), encoding="utf-8")
+    write_atomically({Path(path): lambda stream: stream.write(render_page(source).encode())})
 
 
 def _storage_key(pruning: Pruning) -> str:

@@ -43,7 +43,9 @@ def propose(uint64_t[:, ::1] tried, const int[:, ::1] near, int first, int[:, ::
                 for step in range(max(0, ranks - width + 1), min(ranks + 1, width)):
                     middle = near[item, step]
                     other = near[middle, ranks - step] if middle >= 0 else -1
-                    if filled < proposals.shape[1] and 0 <= other != item and is_new(tried, item, other):
+                    if filled == proposals.shape[1]:
+                        break
+                    if 0 <= other != item and is_new(tried, item, other):
                         proposals[row, filled] = other
                         filled += 1
                 if filled == proposals.shape[1]:

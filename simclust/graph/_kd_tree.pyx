@@ -52,7 +52,8 @@ cdef class KdTree:
 
     def search(self, const double[:, ::1] points, const int[::1] groups, int size):
         """Each point's best ``size`` items outside its group, as sorted (scores, items)."""
-        found = np.full((groups.shape[0], size), -INFINITY), np.full((groups.shape[0], size), -1, np.intc)
+        shape = groups.shape[0], size
+        found = np.full(shape, -INFINITY), np.full(shape, -1, np.intc)
         cdef double[:, ::1] scores = found[0]
         cdef int[:, ::1] items = found[1]
         cdef Py_ssize_t row
@@ -67,7 +68,8 @@ cdef class KdTree:
 
 cdef void build(KdTree tree, Py_ssize_t node, int start, int stop) noexcept nogil:
     cdef Py_ssize_t axis, widest = 0
-    cdef int at, lowest = tree.items[start], group = tree.groups[start], middle = start + (stop - start) // 2
+    cdef int at, lowest = tree.items[start], group = tree.groups[start]
+    cdef int middle = start + (stop - start) // 2
     cdef double low, high, spread = -1
     cdef const double* column
     for axis in range(tree.width):
@@ -126,8 +128,11 @@ cdef void visit(KdTree tree, Query* query, Py_ssize_t node, double bound) noexce
     cdef const double* column
     cdef double left, right, gap
     cdef Py_ssize_t axis, at, count = here.stop - here.start
+    cdef int item
     cdef bint flip, squared = tree.squared
-    if here.group == query.group or not beats(bound, here.lowest_item, query.scores[0], query.items[0]):
+    if here.group == query.group:
+        return
+    if not beats(bound, here.lowest_item, query.scores[0], query.items[0]):
         return
     if node < tree.first_leaf:
         left = box_score(tree, query.point, 2 * node + 1)
@@ -145,4 +150,5 @@ cdef void visit(KdTree tree, Query* query, Py_ssize_t node, double bound) noexce
             scores[at] -= gap * gap if squared else gap
     for at in range(count):
         if scores[at] >= query.scores[0] and tree.groups[here.start + at] != query.group:
-            offer_one(query.scores, query.items, query.size, scores[at], tree.items[here.start + at])
+            item = tree.items[here.start + at]
+            offer_one(query.scores, query.items, query.size, scores[at], item)

@@ -13,7 +13,7 @@ from simclust.graph.lists import BestLists
 from simclust.graph.points import suits_kd_tree
 
 NEAR_NEIGHBORS = 10
-MOST_LINKS = 20_000_000
+MOST_LINKS, BYTES_A_LINK = 20_000_000, 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,8 @@ def neighbor_count(comparison: Comparison) -> int:
     # item's nearest are there by chance, the more items there are. A few items get fewer.
     wanted = np.log(n) if suits_kd_tree(comparison) else min(np.cbrt(n / 5), MOST_LINKS / n)
     usual = min(max(NEAR_NEIGHBORS, round(wanted)), max(3, n // 4))
-    return usual if declared is None else min(declared, max(usual, MOST_LINKS // n))
+    most = min(MOST_LINKS, comparison.workers.memory // BYTES_A_LINK) // n
+    return usual if declared is None else min(declared, max(usual, most))
 
 
 def link_neighbors(comparison: Comparison, lists: BestLists) -> Links:

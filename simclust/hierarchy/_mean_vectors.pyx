@@ -18,7 +18,9 @@ cdef enum:
 CANDIDATES = LISTED
 
 
-cdef wide_void dense_dot(const double* a, const double* b, Py_ssize_t n, double* out) noexcept nogil:
+cdef wide_void dense_dot(
+    const double* a, const double* b, Py_ssize_t n, double* out
+) noexcept nogil:
     cdef double lanes[16]
     cdef Py_ssize_t chunk, lane
     cdef double total = 0
@@ -79,7 +81,8 @@ cdef class MeanVectors(Clusters):
             if self.changed_at[other] > self.scored_at[cluster]:
                 value = self.dot(cluster, other)
             while place and (
-                value > scores[place - 1] or (value == scores[place - 1] and other < listed[place - 1])
+                value > scores[place - 1]
+                or (value == scores[place - 1] and other < listed[place - 1])
             ):
                 listed[place], scores[place] = listed[place - 1], scores[place - 1]
                 place -= 1
@@ -93,7 +96,8 @@ cdef class MeanVectors(Clusters):
             value = self.dot(cluster, preferred)
             if value >= score[0] - self.tolerance:
                 other, score[0] = preferred, value
-        self.stale[cluster] = other == UNKNOWN or score[0] < self.bound[cluster] - 2 * self.tolerance
+        value = self.bound[cluster] - 2 * self.tolerance
+        self.stale[cluster] = other == UNKNOWN or score[0] < value
         return UNKNOWN if self.stale[cluster] else other
 
     cdef int blend(self, int kept, int gone, double share) except -1 nogil:

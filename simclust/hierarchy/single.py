@@ -10,11 +10,13 @@ from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 from simclust.graph.dense import matrix_bytes, value_matrix
 from simclust.graph.exact import exact_lists, lists_outside
+from simclust.graph.identical import distinct
 from simclust.graph.lists import BestLists
 from simclust.graph.points import suits_kd_tree
 from simclust.graph.ranks import rank_matrix
 from simclust.graph.stored import on_stored
 from simclust.tree import Scale, Tree
+from simclust.tree.regraft import extend
 
 RANKS = Scale("rank", is_distance=True)
 REMEMBERED = 4
@@ -39,9 +41,20 @@ def single_linkage(comparison: Comparison) -> Tree:
             edges = links.row[upper], links.col[upper], comparison.sign * links.data[upper]
             return Tree.from_edges(comparison.ids, *edges, scale)
         comparison = on_stored(comparison, value_matrix(comparison))  # absent beats negative
-    elif comparison.stored is None and _worth_storing(comparison):
+    elif comparison.similarity.coordinates(comparison.encoded) is not None:
+        firsts, kind = distinct(comparison)
+        if len(firsts) < comparison.n:
+            return _with_copies(comparison, firsts, kind)
+    if comparison.stored is None and _worth_storing(comparison):
         comparison = on_stored(comparison, value_matrix(comparison))
     return _spanning_tree(comparison, scale)
+
+
+def _with_copies(comparison: Comparison, firsts: Array, kind: Array) -> Tree:
+    """Copies of a point all tie, which is slow to search: link one of each, then add the rest."""
+    tree = single_linkage(comparison.take(firsts))
+    scores = comparison.sign * comparison.pairs(firsts, firsts)
+    return extend(tree, comparison.ids, firsts, kind, scores[kind])
 
 
 def _worth_storing(comparison: Comparison) -> bool:

@@ -31,7 +31,8 @@ def read_vectors(table: Table) -> Dataset:
     ids, labels, _, values = roles.read([], roles.rest)
     if ids and folded(ids[-1]).rstrip(":") in ("total", "totals", "grand total", "sum"):
         warnings.warn(f"{table.source.name}: the row {ids[-1]!r} is read as an item", stacklevel=2)
-    return Dataset(values, ids, labels, similarity="euclidean")
+    columns = [table.names[column] for column in roles.rest] if table.names else None
+    return Dataset(values, ids, labels, similarity="euclidean", columns=columns)
 
 
 def is_numpy(source: Source) -> bool:

@@ -123,12 +123,15 @@ def nearest_stayers(tuple graph, const Py_ssize_t[::1] before, const Py_ssize_t[
     cdef const double[::1] weights = graph[2]
     result = np.arange(after.shape[0])
     cdef Py_ssize_t[::1] anchors = result
-    cdef Py_ssize_t item, at
+    cdef Py_ssize_t item, at, other
     cdef double strongest
     with nogil:
         for item in range(after.shape[0]):
             strongest = 0
-            for at in range(starts[item], starts[item + 1 if before[item] != after[item] else item]):
-                if weights[at] > strongest and before[targets[at]] == after[targets[at]] == after[item]:
-                    anchors[item], strongest = targets[at], weights[at]
+            if before[item] == after[item]:
+                continue
+            for at in range(starts[item], starts[item + 1]):
+                other = targets[at]
+                if weights[at] > strongest and before[other] == after[other] == after[item]:
+                    anchors[item], strongest = other, weights[at]
     return result

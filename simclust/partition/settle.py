@@ -38,15 +38,8 @@ def _shares(links: Links, labels: Array) -> tuple[Array, Array]:
     return inner / total, np.bincount(labels, links.degrees) / total
 
 
-def _information(shares: Array, expected: Array | float = 1.0) -> float:
+def _information(shares: Array, expected: Array | float) -> float:
     return float((shares * np.log(np.maximum(shares, 1e-15) / np.maximum(expected, 1e-15))).sum())
-
-
-def code_length(links: Links, labels: Array) -> float:
-    """The map equation, less a constant: nats a step to describe a random walk. Lower is better."""
-    inner, volume = _shares(links, labels)
-    exits = np.maximum(volume - inner, 0)
-    return _information(exits.sum()) - 2 * _information(exits) + _information(exits + volume)
 
 
 def likelihood(links: Links, labels: Array) -> float:

@@ -1,6 +1,7 @@
 """The base class of every similarity."""
 
 import inspect
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -46,7 +47,10 @@ class Similarity:
     dtype: Any = np.float64
     size_penalty: float = 0.5
     name: str | None = None
-    state: dict[str, Any] = {}  # noqa: RUF012 - `fit` replaces it
+
+    @cached_property
+    def state(self) -> dict[str, Any]:
+        return {}
 
     def fit(self, items: Any) -> Self:
         """Learn from the items, into a new `state`. The engine calls this on a copy."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from simclust.arrays import Array
 from simclust.tree import _structure
-from simclust.tree.matching import class_codes, matched_count
+from simclust.tree.matching import class_codes, labels_by_id, matched_count
 from simclust.tree.pruning import Pruning
 from simclust.tree.tree import Tree
 
@@ -23,9 +23,7 @@ def best_pruning(tree: Tree, labels: Any) -> Pruning:
     closes any gap for up to 20,000 items. ``error_lower_bound`` equals ``error`` when it is exact.
     """
     if isinstance(labels, Mapping):
-        for stranger in list(labels.keys() - set(tree.ids))[:1]:
-            raise ValueError(f"the tree has no item {stranger!r}")
-        labels = [labels.get(name) for name in tree.ids]
+        labels = labels_by_id(tree.ids, labels)
     classes = class_codes(labels)
     if len(classes) != tree.n_leaves or classes.max() < 0:
         raise ValueError(f"give one label for each of the {tree.n_leaves} items, not all missing")

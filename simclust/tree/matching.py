@@ -1,5 +1,6 @@
 """How far a clustering is from the truth."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,14 @@ def class_codes(labels: Any) -> Array:
         [-1 if _is_missing(label) else codes.setdefault(label, len(codes)) for label in listed],
         np.intp,
     )
+
+
+def labels_by_id(ids: Sequence[Any], labels: Mapping[Any, Any]) -> list[Any]:
+    """A label for each item, None where the mapping has none."""
+    known = set(ids)
+    for stranger in (name for name in labels if name not in known):
+        raise ValueError(f"there is a label for {stranger!r}, but no item has that ID")
+    return [labels.get(name) for name in ids]
 
 
 def _is_missing(label: Any) -> bool:

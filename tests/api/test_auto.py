@@ -238,3 +238,9 @@ def test_any_input_gives_a_consistent_result(name, seed, n):
     assert (result.labels[result.representatives] == np.arange(result.n_clusters)).all()
     assert ((result.strengths >= 0) & (result.strengths <= 1)).all()
     assert len(sc.build_tree(data, name)) == n
+
+
+def test_a_threshold_never_separates_identical_peptides():
+    result = sc.cluster(["AKL", "MKWVCHYMKW", "AKL"], "smith_waterman", threshold=50)
+    assert result.labels.tolist() == [0, 1, 0]
+    assert sc.cluster(["", "cat", ""], "tfidf", threshold=0.5).n_clusters == 3

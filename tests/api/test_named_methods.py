@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import simclust as sc
@@ -45,3 +46,14 @@ def test_new_items_get_the_same_labels_in_a_batch_and_a_stream():
     assert (result.assign(POINTS) == result.labels).all()
     assert result.assign(new).tolist() == list(result.assign_stream(new, batch_size=7))
     assert (result.assign(iter(new)) == result.assign(new)).all()
+
+
+def test_named_columns_are_matched_by_name(tmp_path):
+    frame = pd.DataFrame(POINTS, columns=["a", "b", "c"])
+    frame.to_csv(tmp_path / "old.csv", index=False)
+    sc.cluster(sc.read(tmp_path / "old.csv"), k=4).save(tmp_path / "saved")
+    result, turned = sc.load(tmp_path / "saved"), frame[["c", "a", "b"]].rename(columns=str.upper)
+    assert (result.assign(turned) == result.labels).all()
+    assert np.allclose(sc.pairwise(frame, "euclidean", other=turned).diagonal(), 0)
+    with pytest.raises(ValueError, match="column 'c'"):
+        result.assign(frame.rename(columns={"c": "d"}))

@@ -87,7 +87,7 @@ def test_single_linkage_breaks_ties_by_index(seed, n, levels):
 def test_single_linkage_on_tied_points_equals_that_on_their_matrix(width):
     points = np.random.default_rng(0).integers(0, 12 if width == 2 else 2, (1200, width))
     expected = sc.build_tree(pdist(points), "precomputed_distance", method="single")
-    assert (sc.build_tree(points, "euclidean", method="single").children == expected.children).all()
+    assert node_sets(sc.build_tree(points, "euclidean", method="single")) == node_sets(expected)
 
 
 @quick

@@ -18,7 +18,7 @@ from simclust.partition import _moves
 from simclust.partition.islands import LEAST_ISLAND, PROMINENT, cut_keeping_islands
 from simclust.partition.prominence import Prominence
 from simclust.partition.reassign import keep_clusters, reassign
-from simclust.partition.settle import code_length, likelihood, modularity, settle
+from simclust.partition.settle import likelihood, modularity, settle
 from simclust.partition.support import split_unsupported
 from simclust.similarity import Similarity
 from simclust.tree import Tree
@@ -91,13 +91,13 @@ class OnGraph:
         if self.request.min_cluster_size:
             cuts = [cut_past_small(self.tree, k, self.request.min_cluster_size, self.sizes)]
         else:
-            # Code length prefers even sizes on a local graph, whatever the truth.
+            # The likelihood prefers even sizes on a local graph, whatever the truth.
             shares = SMALL_SHARES[:1] if self.links.local else SMALL_SHARES
             cuts = [self._cut(k, share * self.copies.sum() / k) for share in shares]
         tried = self.comparison.workers.run(
             self._try, {cut.tobytes(): cut for cut in cuts}.values()
         )
-        _, labels, cut = min(tried, key=itemgetter(0))
+        _, labels, cut = max(tried, key=itemgetter(0))
         labels = self._place_unlinked(labels)
         if self.request.reassign == "median":
             labels = reassign(self.comparison, labels, "median")
@@ -116,10 +116,8 @@ class OnGraph:
         sizes, usual_least = tree.sums(self.copies), SMALL_SHARE * self.copies.sum() / k
         if sizes[nodes].min() < min(usual_least, SURELY_A_CLUSTER):
             usual = tree.nodes_of(cut_past_small(tree, k, usual_least, sizes))
-            if (
-                Prominence.of(tree, self.links, self.least_prominent).value[usual].min()
-                >= PROMINENT
-            ):
+            seams = Prominence.of(tree, self.links, self.least_prominent).value[usual]
+            if seams.min() >= PROMINENT:
                 return None
         return tree.labels_of(nodes)
 
@@ -130,7 +128,7 @@ class OnGraph:
 
     def _try(self, cut: Array) -> tuple[float, Array, Array]:
         labels = self._settle(cut)
-        return code_length(self.links, labels), labels, cut
+        return likelihood(self.links, labels), labels, cut
 
     def _settle(self, cut: Array) -> Array:
         """Move items, but keep together each separated set that the cut does not divide."""
