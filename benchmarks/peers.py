@@ -26,8 +26,8 @@ def leiden(graph: Any, k: int | None = None) -> np.ndarray:
         found = network.community_leiden("modularity", links.data.tolist(), resolution)
         return np.array(found.membership)
 
-    low, high = 1e-3, 1e3
-    for _ in range(12 if k else 0):
+    low, high = 0.02, 50.0
+    for _ in range(7 if k else 0):
         middle = (low * high) ** 0.5
         sizes = np.bincount(at(middle))
         large = sizes[sizes >= 0.1 * n / k]

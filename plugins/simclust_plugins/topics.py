@@ -9,7 +9,8 @@ class TopicGraph:
     """Any one pair says little about a topic, so each item keeps many links."""
 
     def neighbor_count(self, n_items: int) -> int | None:
-        return min(400, max(5, n_items // 6))
+        # The lists should span a good part of a topic, and topics grow with the collection.
+        return max(5, min(n_items // 6, max(400, n_items // 20)))
 
     def graph_weights(self, values: Array) -> Array | None:
         return np.maximum(values, 0)
