@@ -108,7 +108,7 @@ def graph_peers(data: sc.Dataset, k: int) -> Jobs:
 
     return {
         "Paris": lambda: cut_straight(
-            Paris().fit_predict(csr_matrix(data.items + data.items.T)), k
+            Paris().fit_predict(csr_matrix((data.items + data.items.T).toarray())), k
         ),
         "Leiden at k": lambda: peers.leiden(data.items, k),
         "Leiden, no k": lambda: peers.leiden(data.items),

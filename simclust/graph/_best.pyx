@@ -173,7 +173,7 @@ cdef double rough_floor(
         top = max(top, bits >> 47)
     for at in range(count):
         memcpy(&bits, &sums[items[at]], 8)
-        histogram[min(top - (bits >> 47), 2047)] += 1
+        histogram[min(<Py_ssize_t>(top - (bits >> 47)), 2047)] += 1
     for step in range(2047):
         reached += histogram[step]
         if reached >= wanted:

@@ -132,6 +132,9 @@ class Workers:
             pool = ThreadPoolExecutor(self.threads)
             try:
                 yield from _drain(lambda task: pool.submit(function, task), tasks, self.threads + 1)
+            except Exception:  # unlike Ctrl-C, a failure leaves no plugin running behind it
+                pool.shutdown(cancel_futures=True)
+                raise
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
 

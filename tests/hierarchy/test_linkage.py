@@ -122,7 +122,7 @@ def vector_cases():
     yield sparse.csr_array(rng.normal(size=(200, 30)) * (rng.random((200, 30)) < 0.4))
 
 
-@pytest.mark.parametrize("vectors", vector_cases(), ids=range(6))
+@pytest.mark.parametrize("vectors", list(vector_cases()), ids=range(6))
 def test_linkage_of_mean_vectors_equals_that_of_the_matrix(vectors):
     edges = link_vectors(vectors, Workers())
     found = Tree.from_edges(range(vectors.shape[0]), *edges, Scale("similarity"), in_order=True)
