@@ -7,13 +7,14 @@ NaN marks a row's own cluster and those that are gone.
 import numpy as np
 
 from libc.math cimport INFINITY, NAN
-from libc.stdlib cimport calloc, free, malloc
+from libc.stdlib cimport calloc, free
 
 from simclust._types cimport real, wide_void
 from simclust.hierarchy._chain cimport NO_LINK, Clusters
 
 cdef enum:
     LANES = 64
+    SLAB_BYTES = 32 << 20
 
 
 cdef wide_void copy_scaled(real* row, const real* source, real sign, Py_ssize_t n) noexcept nogil:
@@ -55,7 +56,7 @@ cdef wide_void find_largest(const real* row, Py_ssize_t padded, int* found) noex
 cdef class MatrixRows(Clusters):
     """``values`` is a flat square or condensed matrix; it is only read."""
 
-    cdef object owner
+    cdef list owners
     cdef const void* values
     cdef bint single, condensed
     cdef double sign
@@ -67,20 +68,28 @@ cdef class MatrixRows(Clusters):
 
     def __init__(self, const unsigned char[::1] values, bint single, bint condensed, sign, sizes):
         super().__init__(sizes)
-        self.owner, self.values = values, &values[0]
+        self.owners, self.values = [values], &values[0]
         self.single, self.condensed, self.sign = single, condensed, sign
         self.padded = (self.n + LANES - 1) // LANES * LANES
         self.seen, self.share = np.zeros(self.n, np.intc), np.empty(self.n)
-        self.rows = <void**>calloc(2 * self.n, sizeof(void*))
+        self.rows = <void**>calloc(3 * self.n, sizeof(void*))
         if self.rows == NULL:
             raise MemoryError
         self.spare = self.rows + self.n
 
     def __dealloc__(self):
-        cdef Py_ssize_t i
-        for i in range(self.n + self.spares if self.rows != NULL else 0):
-            free(self.rows[i])
         free(self.rows)
+
+    cdef int add_spares(self) except -1:
+        # NumPy asks for huge pages, which makes a slab far cheaper to touch than many rows.
+        cdef Py_ssize_t row_bytes = self.padded * (4 if self.single else 8)
+        cdef Py_ssize_t count = min(self.n, max(1, SLAB_BYTES // row_bytes))
+        cdef unsigned char[:, ::1] slab = np.empty((count, row_bytes), np.uint8)
+        self.owners.append(slab)
+        while self.spares < count:
+            self.spare[self.spares] = &slab[self.spares, 0]
+            self.spares += 1
+        return 0
 
     cdef int partner(self, int cluster, int preferred, double* score) except -3 nogil:
         if self.single:
@@ -122,14 +131,11 @@ cdef real* current_row(MatrixRows self, const real* values, Py_ssize_t cluster) 
     cdef Py_ssize_t j, at, n = self.n
     cdef real sign = <real>self.sign
     if row == NULL:
-        if self.spares:
-            self.spares -= 1
-            row = <real*>self.spare[self.spares]
-        else:
-            row = <real*>malloc(self.padded * sizeof(real))
-        if row == NULL:
+        if self.spares == 0:
             with gil:
-                raise MemoryError
+                self.add_spares()
+        self.spares -= 1
+        row = <real*>self.spare[self.spares]
         self.rows[cluster] = row
         if self.condensed:
             at = cluster - 1
