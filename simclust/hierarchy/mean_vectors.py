@@ -1,6 +1,5 @@
 """Average linkage for inner products, without a matrix of pairs."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 from simclust.graph.exact import csr_arrays, exact_lists
-from simclust.graph.lists import BestLists
 from simclust.graph.workers import Workers
 from simclust.hierarchy._mean_vectors import CANDIDATES, DenseMeans, SparseMeans
 from simclust.similarity import InnerProduct
@@ -26,7 +24,7 @@ def link_vectors(vectors: Any, workers: Workers) -> tuple[Array, Array, Array]:
     workers.require(24 * entries + 1000 * n, f"average linkage of {n:,} vectors", "use sample=")
     # A power of two changes no digit, and keeps single precision from overflowing.
     scale = 2.0 ** np.frexp(max(vectors.max(), -vectors.min()))[1]
-    means = vectors.astype(np.float64) / scale if sparse else np.divide(vectors, scale, dtype=float)
+    means = vectors.astype(float) / scale if sparse else np.divide(vectors, scale, dtype=float)
     largest = (means.multiply(means).sum(axis=1) if sparse else np.vecdot(means, means)).max()
     rounding = largest * (2 + width**0.5)
     clusters: Any = (
@@ -82,21 +80,11 @@ def _search(vectors: Any, rows: Array, workers: Workers) -> tuple[Array, Array]:
     product.dtype = vectors.dtype
     comparison = Comparison(product, vectors, range(count), workers)
     size = min(CANDIDATES, count - 1)
-    if len(rows) == count:
+    if 2 * len(rows) > count:  # the symmetric pass over everything is cheaper
         lists = exact_lists(comparison, size)
         return lists.items[rows], lists.scores[rows]
-    if len(rows) < max(count // 8, 2 * size):
-        lists = exact_lists(comparison.between(rows), size, own=rows)
-        return lists.items, lists.scores
-    # Among the rows themselves, each product serves two of them.
-    asking, others = comparison.take(rows), np.setdiff1d(np.arange(count), rows)
-    across = replace(comparison.take(others), queries=asking.encoded, query_ids=asking.ids)
-    lists, each = BestLists.empty(len(rows), size), np.repeat(np.arange(len(rows)), size)
-    for part, columns in ((asking, rows), (across, others)):
-        found = exact_lists(part, size)
-        items = np.where(found.items >= 0, columns[found.items], -1)
-        lists.offer(each, items.ravel(), found.scores.ravel())
-    return lists.sort().items, lists.scores
+    lists = exact_lists(comparison.between(rows), size, own=rows)
+    return lists.items, lists.scores
 
 
 def _bounds(scores: Array, live: int) -> Array:

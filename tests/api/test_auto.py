@@ -244,3 +244,10 @@ def test_a_threshold_never_separates_identical_peptides():
     result = sc.cluster(["AKL", "MKWVCHYMKW", "AKL"], "smith_waterman", threshold=50)
     assert result.labels.tolist() == [0, 1, 0]
     assert sc.cluster(["", "cat", ""], "tfidf", threshold=0.5).n_clusters == 3
+
+
+def test_most_of_a_noisy_data_set_is_not_taken_for_one_cluster():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(50, size=5000)
+    points = rng.normal(size=(50, 64))[labels] + 1.5 * rng.normal(size=(5000, 64))
+    assert np.bincount(sc.cluster(points, "euclidean").labels).max() < 1000

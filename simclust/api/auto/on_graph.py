@@ -175,7 +175,9 @@ class OnGraph:
         least = self.request.min_cluster_size or self.least_prominent
         nodes = self.prominence.best_nodes(self.tree, least)
         values, sizes = self.prominence.value[nodes], self.tree.sizes[nodes]
-        if values @ sizes < PROMINENT * self.comparison.n:
+        # A node that is most of the graph leaks little only because little else is there.
+        rest = np.clip(2 * (1 - self.prominence.volume[nodes]), 1e-9, 1)
+        if (values + 2 * np.log(rest)) @ sizes < PROMINENT * self.comparison.n:
             # The likelihood would cut a local graph into patches.
             return self._climb(modularity)
         scraps = (values < PROMINENT) & (sizes < SMALL_SHARES[0] * (sizes @ sizes) / sizes.sum())
