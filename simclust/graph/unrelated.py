@@ -24,4 +24,7 @@ def unrelated(comparison: Comparison, lists: BestLists) -> Array:
     if comparison.square and not comparison.symmetric:
         pointing = lists.scores > (0 if comparison.sign > 0 else -np.inf)
         alone[lists.items[pointing]] = False
+        if is_sparse(comparison.stored) and comparison.sign > 0:  # links too weak to be listed
+            links = comparison.stored.tocoo()
+            alone[links.col[(links.data > 0) & (links.row != links.col)]] = False
     return alone

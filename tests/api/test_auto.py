@@ -251,3 +251,9 @@ def test_most_of_a_noisy_data_set_is_not_taken_for_one_cluster():
     labels = rng.integers(50, size=5000)
     points = rng.normal(size=(50, 64))[labels] + 1.5 * rng.normal(size=(5000, 64))
     assert np.bincount(sc.cluster(points, "euclidean").labels).max() < 1000
+
+
+def test_a_node_that_is_only_linked_to_is_not_isolated():
+    graph = nx.DiGraph(nx.ring_of_cliques(2, 14))
+    graph.add_edge(0, "cited", weight=0.01)
+    assert sc.cluster(graph, k=2).labels.min() == 0
