@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from simclust.similarity import Array, as_strings
-from simclust_plugins.inner_products import Cosine
+from simclust_plugins.inner_products import Cosine, unit_rows
 from simclust_plugins.naming import distinctive_terms
 from simclust_plugins.tokens import columns_in
 
@@ -28,10 +28,7 @@ class Embedding(Cosine):
         # The state keeps the vectors, so a saved result opens without running the model.
         texts = list(dict.fromkeys(as_strings(items)))
         self.state = {"hashes": _hashes(texts), "vectors": self._embed(texts)}
-        self._note_background(
-            self.state["vectors"]
-            / np.linalg.norm(self.state["vectors"], axis=1, keepdims=True).clip(1e-30)
-        )
+        self._note_background(unit_rows(self.state["vectors"], None))
         return self
 
     def fit_encode(self, items: Any) -> Array:

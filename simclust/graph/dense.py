@@ -48,13 +48,10 @@ def value_matrix(comparison: Comparison, *, copies: float = 1, way_out: str = WA
     return matrix
 
 
-def score_matrix(comparison: Comparison, *, copies: float = 1) -> Array:
-    """Every score: larger is more alike. Never write to it."""
-    if comparison.sign > 0:
-        return value_matrix(comparison, copies=copies)
-    borrowed = isinstance(comparison.stored, np.ndarray)
-    values = value_matrix(comparison, copies=copies + borrowed)
-    return np.negative(values, out=None if borrowed else values)
+def worth_storing(comparison: Comparison, costly_pair: float) -> bool:
+    """Whether pairs take over ``costly_pair`` nanoseconds, and a matrix of them fits with ease."""
+    costly = comparison.stored is None and comparison.work.mean() ** 2 > costly_pair
+    return costly and matrix_bytes(comparison) < comparison.workers.memory / 4
 
 
 def _block_values(comparison: Comparison, block: Block) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
-from simclust.graph.dense import matrix_bytes, value_matrix
+from simclust.graph.dense import value_matrix, worth_storing
 from simclust.graph.exact import exact_lists, lists_outside
 from simclust.graph.identical import distinct
 from simclust.graph.lists import BestLists
@@ -45,7 +45,7 @@ def single_linkage(comparison: Comparison) -> Tree:
         firsts, kind = distinct(comparison)
         if len(firsts) < comparison.n:
             return _with_copies(comparison, firsts, kind)
-    if comparison.stored is None and _worth_storing(comparison):
+    if worth_storing(comparison, COSTLY_PAIR) and not _has_point_search(comparison):
         comparison = on_stored(comparison, value_matrix(comparison))
     return _spanning_tree(comparison, scale)
 
@@ -57,12 +57,9 @@ def _with_copies(comparison: Comparison, firsts: Array, kind: Array) -> Tree:
     return extend(tree, comparison.ids, firsts, kind, scores[kind])
 
 
-def _worth_storing(comparison: Comparison) -> bool:
+def _has_point_search(comparison: Comparison) -> bool:
     coordinates = comparison.similarity.coordinates(comparison.encoded)
-    if coordinates is not None and (coordinates[1] == 2 or suits_kd_tree(comparison)):
-        return False
-    costly = comparison.work.mean() ** 2 > COSTLY_PAIR
-    return costly and matrix_bytes(comparison) < comparison.workers.memory / 4
+    return coordinates is not None and (coordinates[1] == 2 or suits_kd_tree(comparison))
 
 
 def _spanning_tree(comparison: Comparison, scale: Scale) -> Tree:

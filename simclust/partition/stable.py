@@ -11,7 +11,7 @@ import numpy as np
 
 from simclust.arrays import Array, check_count
 from simclust.graph.comparison import Comparison
-from simclust.graph.dense import matrix_bytes, value_matrix
+from simclust.graph.dense import value_matrix, worth_storing
 from simclust.graph.exact import exact_lists
 from simclust.graph.stored import on_stored
 from simclust.partition import _bitsets
@@ -248,8 +248,7 @@ def _from_graph(
         if b is None:
             raise ValueError("tau needs b, the number of bad items, or small_clusters=True")
         _check_room(comparison.n, k, b)
-    costly = comparison.stored is None and comparison.work.mean() ** 2 > COSTLY_PAIR
-    if costly and matrix_bytes(comparison) < comparison.workers.memory / 4:
+    if worth_storing(comparison, COSTLY_PAIR):
         comparison = on_stored(comparison, value_matrix(comparison))
     ceiling = ceiling_of(comparison)
     comparison.details.update(tau=tau, ceiling=ceiling)

@@ -13,7 +13,7 @@ from simclust.graph.dense import matrix_bytes
 from simclust.graph.links import declares_graph
 from simclust.graph.lists import BestLists
 from simclust.graph.neighbors import affordable
-from simclust.hierarchy.average import cycle_linkage
+from simclust.hierarchy.average import ROWS_HELD, cycle_linkage
 from simclust.partition.reassign import reassign
 from simclust.similarity import Similarity
 from simclust.tree import Tree
@@ -29,7 +29,7 @@ def suits_matrix(comparison: Comparison, request: Request) -> bool:
     stored = comparison.stored
     if is_sparse(stored):  # only negative similarities need the absent zeros spelled out
         return comparison.sign > 0 and stored.data.min(initial=0) < 0
-    fits = (1.5 if stored is None else 0.5) * matrix_bytes(comparison) <= comparison.workers.memory
+    fits = (ROWS_HELD + (stored is None)) * matrix_bytes(comparison) <= comparison.workers.memory
     return fits and (stored is not None or (comparison.n <= MOST_ITEMS and affordable(comparison)))
 
 
