@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+from itertools import islice
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,6 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simclust as sc
+from simclust_plugins.alignment import identity
+from simclust_plugins.alignment.scheme import AMINO_ACIDS, Scheme, clean, named_scores, to_codes
 
 LETTERS = "ARNDCQEGHILKMFPSTWYV"
 # Stretches of five globins, and ubiquitin.
@@ -192,3 +196,42 @@ def test_the_narrowest_vectors_give_the_same_scores(tmp_path):
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": tmp_path}
     printed = subprocess.check_output([sys.executable, "-c", code, *REAL], env=os.environ | generic)
     assert float(printed) == scores(REAL).sum()
+
+
+@settings(derandomize=True, deadline=None, max_examples=80)
+@given(st.integers(0, 10**6), st.integers(0, 12), st.integers(1, 3), st.sampled_from([0, 2**21]))
+def test_a_pair_with_long_gaps_is_traced_as_biopython_would(seed, gap_open, gap_extend, held):
+    rng = np.random.default_rng(seed)
+    parent = rng.choice(list(LETTERS), rng.integers(20, 500))
+    pair = []
+    for _ in range(2):
+        letters = np.where(rng.random(len(parent)) < 0.1, rng.permutation(parent), parent)
+        start = rng.integers(5, len(parent))
+        pair.append("".join([*letters[:start], *letters[start + rng.integers(80) :]]))
+    scheme = Scheme.of(named_scores("BLOSUM62", AMINO_ACIDS), gap_open, gap_extend)
+    codes = to_codes(clean(pair), "protein")
+    with mock.patch.object(identity, "HELD_BYTES", held):
+        score, share = identity.identities(scheme, codes[:1], codes[1:], np.ones(1), 0)
+    optimal = aligner("BLOSUM62", gap_open, gap_extend).align(*pair)
+    assert score == optimal.score
+    shares = [a.counts().identities / a.length for a in islice(optimal, 300)]
+    assert share in shares or len(shares) in (0, 300)  # cheap gaps allow countless alignments
+
+
+def test_identity_is_the_same_in_large_tiles_small_tiles_and_scattered_pairs():
+    sequences = families(12, 6, 0.2)
+    similarity = sc.get_similarity("smith_waterman", normalize="identity", min_coverage=0.8)
+    whole = sc.pairwise(sequences, similarity)
+    assert 400 < np.count_nonzero(whole) <= 12 * 36
+    assert (sc.pairwise(sequences[:9], similarity) == whole[:9, :9]).all()
+    codes = similarity.fit_encode(sequences)
+    assert (
+        similarity.pairs(codes, codes, *np.indices(whole.shape).reshape(2, -1)) == whole.flat
+    ).all()
+
+
+def test_identity_past_16_bits():
+    assert (
+        scores(["W" * 3500 + "C" * 500, "W" * 3500 + "A" + "C" * 499], "identity")[0, 1]
+        == 3999 / 4000
+    )

@@ -2,10 +2,12 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from simclust.similarity import Array, ItemError, Ragged, check_count
+from simclust_plugins.alignment.simd import spread_tables
 
 AMINO_ACIDS = "ARNDCQEGHILKMFPSTWYVBZX*"
 BASES = "ACGTN"
@@ -30,6 +32,10 @@ class Scheme:
         table[:, : len(scores)] = scores
         costs = {"gap_open": gap_open, "gap_extend": gap_extend}
         return cls(table, *(check_count(name, cost, 0, 10_000) for name, cost in costs.items()))
+
+    @cached_property
+    def spread(self) -> Array:
+        return spread_tables(self.table)
 
 
 def named_scores(name: str, letters: str) -> Array:

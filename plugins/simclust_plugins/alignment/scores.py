@@ -1,7 +1,8 @@
 """Exact Smith-Waterman scores, with one target sequence in each vector lane.
 
 A job is a batch of targets and the queries to run against it. Scores are first found in 8 bits;
-those that saturate are batched again in 16, then 32.
+those that saturate are batched again in 16. What is left, and batches too thin to pay, are aligned
+one pair at a time.
 """
 
 from typing import Any
@@ -13,34 +14,39 @@ from simclust_plugins.alignment.scheme import PADDING, Scheme
 from simclust_plugins.alignment.simd import (
     WIDTH,
     add_saturating,
+    aligned_empty,
     exceeding,
     larger,
     load,
     look_up,
     splat,
-    spread_tables,
     store,
     subtract,
 )
+from simclust_plugins.alignment.striped import SATURATED, in_enough_bits, score_singly, sequence
 
-SATURATED = -1
+# Cycles for each letter of the query: a batch's column, and a single pair's vector and its row.
+BATCH_COLUMN, SINGLE_VECTOR, SINGLE_ROW = 2.5, 4, 50
 
 
-def score_tile(scheme: Scheme, a: Ragged, b: Ragged, mirror: bool) -> Array:
-    """Every query in ``a`` against every target in ``b``; with ``mirror`` they are the same."""
+def score_tile(scheme: Scheme, a: Ragged, b: Ragged, mirror: bool, *, whole: bool = True) -> Array:
+    """Every query in ``a`` against every target in ``b``; with ``mirror`` they are the same.
+
+    Unless ``whole``, high scores are left as SATURATED.
+    """
     # Lanes are padded to their longest target, so the side whose lengths vary less fills them.
     if (
         np.ptp(a.lengths) * b.lengths.sum() < np.ptp(b.lengths) * a.lengths.sum()
         and len(a) >= WIDTH
     ):
-        return score_tile(scheme, b, a, False).T
+        return score_tile(scheme, b, a, False, whole=whole).T
     rows, columns = np.argsort(a.lengths, kind="stable"), np.argsort(b.lengths, kind="stable")
     mirror = mirror and bool((np.diff(rows) > 0).all())
     scores: Array = np.zeros((len(a), len(b)), np.int32)
     precisions = _precisions(scheme)
     _run_tile(a.arrays, b.arrays, columns, mirror, _setting(scheme, precisions[0]), scores)
     rows, columns = np.nonzero(scores == SATURATED)
-    if len(rows):
+    if whole and len(rows):
         scores[rows, columns] = score_pairs(scheme, a, b, rows, columns, precisions[1:])
     return np.tril(scores) + np.tril(scores, -1).T if mirror else scores
 
@@ -51,32 +57,31 @@ def score_pairs(
     """Scattered pairs. Those that share a query share the lanes."""
     scores: Array = np.full(len(rows), SATURATED, np.int32)
     pending = np.lexsort((-b.lengths[columns], rows))
-    for precision in precisions or _precisions(scheme):
+    for precision in _precisions(scheme) if precisions is None else precisions:
         if len(pending):
             found = np.empty(len(pending), np.int32)
             setting = _setting(scheme, precision)
             _run_pairs(a.arrays, b.arrays, rows[pending], columns[pending], setting, found)
             scores[pending] = found
             pending = pending[found == SATURATED]
+    first, second = a[rows[pending]], b[columns[pending]]
+    scores[pending] = in_enough_bits(
+        lambda pairs, setting: score_singly(first[pairs].arrays, second[pairs].arrays, setting),
+        scheme,
+        len(pending),
+    )
     return scores
 
 
 def _precisions(scheme: Scheme) -> list[Any]:
-    return [np.int8, np.int16, np.int32][scheme.gap_open + scheme.gap_extend > 64 :]
+    return [np.int8, np.int16][scheme.gap_open + scheme.gap_extend > 64 :]
 
 
 def _setting(scheme: Scheme, precision: Any) -> tuple[Any, ...]:
     # Zero sits just far enough above the lowest number that subtracting a gap cannot wrap.
     opening, limits = scheme.gap_open + scheme.gap_extend, np.iinfo(precision)
     costs = np.array([limits.min + opening, opening, scheme.gap_extend, limits.max], precision)
-    return spread_tables(scheme.table), len(scheme.table), costs
-
-
-@kernel
-def aligned_empty(size: int, like: Array) -> Array:
-    spare = np.empty(size + WIDTH, like.dtype)
-    start = (WIDTH - np.int64(spare.ctypes.data) % WIDTH) // like.itemsize
-    return spare[start : start + size]
+    return scheme.spread, len(scheme.table), costs
 
 
 @kernel
@@ -104,13 +109,12 @@ def _buffers(a: Any, b: Any, setting: Any) -> tuple[Array, Array, Array, Array]:
 @kernel
 def _load_batch(b: Any, targets: Array, setting: Any, buffers: Any) -> int:
     """Build the targets' profile; return its length in groups of four columns."""
-    values, starts, lengths = b
-    codes, groups = buffers[0], (lengths[targets].max() + 3) // 4
+    codes, groups = buffers[0], (b[2][targets].max() + 3) // 4
     codes[: 4 * groups * WIDTH] = PADDING
     for lane, target in enumerate(targets):
-        sequence = values[starts[target] : starts[target] + lengths[target]]
-        for column in range(len(sequence)):
-            codes[column * WIDTH + lane] = sequence[column]
+        letters = sequence(b, target)
+        for column in range(len(letters)):
+            codes[column * WIDTH + lane] = letters[column]
     fill_profile(codes, 4 * groups, setting[0], setting[1], buffers[1])
     return groups
 
@@ -164,7 +168,7 @@ def _run_tile(a: Any, b: Any, order: Array, mirror: bool, setting: Any, out: Arr
         for row in range(first if mirror else 0, len(out)):
             # On the diagonal, targets longer than the query are done the other way round.
             needed = min(groups, (a[2][row] + 3) // 4) if mirror else groups
-            _align(a[0][a[1][row] : a[1][row] + a[2][row]], needed, setting, buffers, found)
+            _align(sequence(a, row), needed, setting, buffers, found)
             for lane, target in enumerate(targets):
                 out[row, target] = 0 if mirror and target > row else found[lane]
 
@@ -177,6 +181,11 @@ def _run_pairs(a: Any, b: Any, rows: Array, columns: Array, setting: Any, out: A
         row, last = rows[first], first + 1
         while last < min(len(rows), first + lanes) and rows[last] == row:
             last += 1
-        groups = _load_batch(b, columns[first:last], setting, buffers)
-        _align(a[0][a[1][row] : a[1][row] + a[2][row]], groups, setting, buffers, out[first:last])
+        lengths = b[2][columns[first:last]]
+        singly = SINGLE_VECTOR * lengths.sum() / (WIDTH // 2) + SINGLE_ROW * len(lengths)
+        if singly < BATCH_COLUMN * lengths[0]:
+            out[first], last = SATURATED, first + 1  # the rest are shorter, and may yet pay
+        else:
+            groups = _load_batch(b, columns[first:last], setting, buffers)
+            _align(sequence(a, row), groups, setting, buffers, out[first:last])
         first = last

@@ -13,15 +13,15 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from simclust.similarity import Array, Ragged, kernel
 from simclust_plugins.alignment.scheme import AMINO_ACIDS, BASES, PADDING, Scheme
-from simclust_plugins.alignment.scores import aligned_empty, fill_profile
+from simclust_plugins.alignment.scores import fill_profile
 from simclust_plugins.alignment.simd import (
     WIDTH,
     add_saturating,
+    aligned_empty,
     exceeding,
     larger,
     load,
     splat,
-    spread_tables,
     store,
 )
 
@@ -59,9 +59,7 @@ def find_candidates(
         keys = _keys(letters, groups, np.array(seed), len(owners))
         keys.sort()
         best = np.zeros((n, KEPT), np.int64)
-        _compare_runs(
-            keys, letters, owners, handicaps, spread_tables(scheme.table), len(groups), best
-        )
+        _compare_runs(keys, letters, owners, handicaps, scheme.spread, len(groups), best)
         return best
 
     found = np.hstack(

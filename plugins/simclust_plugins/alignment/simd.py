@@ -12,6 +12,8 @@ from numba import config, types
 from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, register_model
 
+from simclust.similarity import Array, kernel
+
 _FEATURES = (
     codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 ).split(",")
@@ -47,9 +49,17 @@ def _pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, to: Any
     return builder.bitcast(builder.gep(data, [at]), to.as_pointer())
 
 
-def _call(builder: Any, name: str, a: Any, b: Any) -> Any:
-    kind = ir.FunctionType(a.type, [a.type, a.type])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [a, b])
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def _suffix(kind: Any) -> str:
+    return f"v{kind.count}i{kind.element.width}"
+
+
+def _lanewise(builder: Any, name: str, a: Any, b: Any) -> Any:
+    return _call(builder, f"llvm.{name}.{_suffix(a.type)}", a.type, a, b)
 
 
 def _lanes(indices: Any) -> Any:
@@ -91,10 +101,7 @@ def splat(_typing: Any, like: Any, value: Any) -> Any:
 def _binary(name: str | None) -> Any:
     def operation(_typing: Any, a: Any, b: Any) -> Any:
         def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-            if name is None:
-                return builder.sub(*values)
-            suffix = f"v{_llvm(a).count}i{a.element.bitwidth}"
-            return _call(builder, f"llvm.{name}.{suffix}", *values)
+            return builder.sub(*values) if name is None else _lanewise(builder, name, *values)
 
         return a(a, b), generate
 
@@ -102,6 +109,47 @@ def _binary(name: str | None) -> Any:
 
 
 add_saturating, subtract, larger = _binary("sadd.sat"), _binary(None), _binary("smax")
+subtract_to_zero = _binary("usub.sat")  # of numbers that are not negative
+
+
+def _shift(builder: Any, vector: Any, lanes: int) -> Any:
+    count = vector.type.count
+    places = _lanes(range(count - lanes, 2 * count - lanes))
+    return builder.shuffle_vector(ir.Constant(vector.type, None), vector, places)
+
+
+@intrinsic
+def shifted(_typing: Any, vector: Any) -> Any:
+    """Each lane gets the value of the one before it, and the first gets 0."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return _shift(builder, values[0], 1)
+
+    return vector(vector), generate
+
+
+@intrinsic
+def decaying_maximum(_typing: Any, vector: Any, decay: Any) -> Any:
+    """The running maximum over the lanes, which loses ``decay`` with each lane that it passes."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        best, loss = values
+        for doubling in range(best.type.count.bit_length() - 1):
+            earlier = _lanewise(builder, "usub.sat", _shift(builder, best, 2**doubling), loss)
+            best = _lanewise(builder, "smax", best, earlier)
+            loss = _lanewise(builder, "sadd.sat", loss, loss)
+        return best
+
+    return vector(vector, decay), generate
+
+
+@intrinsic
+def largest(_typing: Any, vector: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        kind = values[0].type
+        return _call(builder, f"llvm.vector.reduce.smax.{_suffix(kind)}", kind.element, *values)
+
+    return vector.element(vector), generate
 
 
 @intrinsic
@@ -139,7 +187,7 @@ def look_up(_typing: Any, like: Any, tables: Any, table: Any, codes: Any, at: An
 
 def _shuffle(builder: Any, table: Any, index: Any) -> Any:
     if _SHUFFLE:
-        return _call(builder, _SHUFFLE, table, index)
+        return _call(builder, _SHUFFLE, table.type, table, index)
     found = table
     for lane in map(ir.IntType(32), range(WIDTH)):
         entry = builder.extract_element(table, builder.extract_element(index, lane))
@@ -147,6 +195,13 @@ def _shuffle(builder: Any, table: Any, index: Any) -> Any:
     return found
 
 
-def spread_tables(rows: np.ndarray) -> np.ndarray:
+@kernel
+def aligned_empty(size: int, like: Array) -> Array:
+    spare = np.empty(size + WIDTH, like.dtype)
+    start = (WIDTH - np.int64(spare.ctypes.data) % WIDTH) // like.itemsize
+    return spare[start : start + size]
+
+
+def spread_tables(rows: Array) -> Array:
     """Rows of 32 bytes in the layout of `look_up`: each half repeated across a vector."""
     return np.tile(rows.astype(np.int8).reshape(-1, 2, 16), WIDTH // 16).ravel()

@@ -7,10 +7,12 @@ import numpy as np
 
 from simclust.similarity import Array, Ragged, Similarity, as_strings
 from simclust_plugins.alignment import scheme as schemes
-from simclust_plugins.alignment.identity import self_scores, trace_pairs
+from simclust_plugins.alignment.identity import identities, self_scores
 from simclust_plugins.alignment.scores import score_pairs, score_tile
 from simclust_plugins.alignment.seeds import find_candidates
+from simclust_plugins.alignment.simd import WIDTH
 from simclust_plugins.alignment.statistics import PUBLISHED, fit_statistics
+from simclust_plugins.alignment.striped import SATURATED
 from simclust_plugins.homology import HomologyGraph
 
 NORMALIZATIONS = ("corrected", "raw", "bits", "query", "identity")
@@ -114,59 +116,70 @@ class SmithWaterman(HomologyGraph, Similarity):
         return {"alphabet": self.state["alphabet"]}
 
     def tile(self, a: Ragged, b: Ragged, out: Array) -> None:
-        scores = [score_tile(self.scheme, strand, b, a is b) for strand in self._strands(a)]
         rows, columns = np.ogrid[: len(a), : len(b)]
-        out[:] = self._normalized(np.array(scores), a, b, rows, columns)
+        if self.normalize != "identity":
+            scores = [score_tile(self.scheme, strand, b, a is b) for strand in self._strands(a)]
+            out[:] = self._normalized(np.max(scores, axis=0), a, b, rows, columns)
+            return
+        least = self._least_traced(a, b, rows, columns)
+        hopeful = np.isfinite(least) & ((rows <= columns) | (a is not b))
+        if max(out.shape) >= WIDTH:  # most pairs are unrelated, which batches show sooner
+            found = [score_tile(self.scheme, s, b, a is b, whole=False) for s in self._strands(a)]
+            hopeful &= np.any([(s >= least) | (s == SATURATED) for s in found], axis=0)
+        rows, columns = np.nonzero(hopeful)
+        out.fill(0)
+        out[rows, columns] = self._identities(a[rows], b[columns], least[rows, columns])
+        if a is b:
+            out[columns, rows] = out[rows, columns]
 
     def pairs(self, a: Ragged, b: Ragged, rows: Array, columns: Array) -> Array:
-        possible = self._may_cover(a.lengths[rows], b.lengths[columns])
-        strands = self._strands(a)
-        scores = np.zeros((len(strands), len(rows)), np.int32)
-        for found, strand in zip(scores, strands, strict=True):
-            found[possible] = score_pairs(self.scheme, strand, b, rows[possible], columns[possible])
         each = np.arange(len(rows))
-        return self._normalized(scores, a[rows], b[columns], each, each)
+        if self.normalize != "identity":
+            scores = [score_pairs(self.scheme, s, b, rows, columns) for s in self._strands(a)]
+            return self._normalized(np.max(scores, axis=0), a[rows], b[columns], each, each)
+        least, values = self._least_traced(a[rows], b[columns], each, each), np.zeros(len(rows))
+        some = np.isfinite(least)
+        values[some] = self._identities(a[rows[some]], b[columns[some]], least[some])
+        return values
 
     def _strands(self, sequences: Ragged) -> list[Ragged]:
         both = self.both_strands and self.state["alphabet"] == "dna"
         return [sequences, schemes.reverse_complement(sequences)] if both else [sequences]
 
     def _normalized(
-        self, by_strand: Array, a: Ragged, b: Ragged, rows: Array, columns: Array
+        self, scores: Array, a: Ragged, b: Ragged, rows: Array, columns: Array
     ) -> Array:
-        scores = by_strand.max(axis=0).astype(np.float64)
         if self.normalize == "raw":
-            return scores
+            return scores.astype(np.float64)
         if self.normalize == "query":
             return np.minimum(scores / np.maximum(self._self_scores(a), 1)[rows], 1)
         decay, scale = self.state["statistics"]
         bits = (decay * scores - np.log(scale)) / np.log(2)
         if self.normalize == "bits":
             return bits
-        corrected = bits - (np.log2(a.lengths)[rows] + np.log2(b.lengths)[columns])
-        if self.normalize == "corrected":
-            return corrected
+        return bits - (np.log2(a.lengths)[rows] + np.log2(b.lengths)[columns])
+
+    def _least_traced(self, a: Ragged, b: Ragged, rows: Array, columns: Array) -> Array:
+        """The lowest score that has an identity; infinite if the lengths rule out the coverage."""
+        first, second = a.lengths[rows], b.lengths[columns]
         own = np.minimum(self._self_scores(a)[rows], self._self_scores(b)[columns])
-        traced = (corrected >= TRACED_BITS) | (scores > TRACED_SHARE * own)
-        traced &= (scores > TWILIGHT_SHARE * self.min_coverage * own) & self._may_cover(
-            a.lengths[rows], b.lengths[columns]
+        decay, scale = self.state["statistics"]
+        significant = np.log(2.0**TRACED_BITS * scale * first * second) / decay
+        least = np.maximum(
+            np.minimum(significant, np.floor(TRACED_SHARE * own) + 1),
+            np.floor(TWILIGHT_SHARE * self.min_coverage * own) + 1,
         )
-        rows, columns = np.broadcast_arrays(rows, columns)
-        identities, best_strand = np.zeros(scores.shape), by_strand.argmax(axis=0)
-        costs = self.scheme.gap_open + self.scheme.gap_extend, self.scheme.gap_extend
-        for number, strand in enumerate(self._strands(a)):
-            some = traced & (best_strand == number)
-            sides = strand[rows[some]].arrays, b[columns[some]].arrays
-            identities[some] = trace_pairs(
-                *sides, scores[some], self.scheme.table, *costs, float(self.min_coverage)
-            )
-        return identities
+        may_cover = np.minimum(first, second) >= self.min_coverage * np.maximum(first, second)
+        return np.where(may_cover, least, np.inf)
+
+    def _identities(self, a: Ragged, b: Ragged, least: Array) -> Array:
+        """The identity of ``a[i]`` and ``b[i]``, on the strand that scores higher."""
+        found = [identities(self.scheme, s, b, least, self.min_coverage) for s in self._strands(a)]
+        (forward, first), (backward, second) = found[0], found[-1]
+        return np.where(forward >= backward, first, second)
 
     def _self_scores(self, sequences: Ragged) -> Array:
         return self_scores(sequences.arrays, self.scheme.table)
-
-    def _may_cover(self, first: Array, second: Array) -> Array:
-        return np.minimum(first, second) >= self.min_coverage * np.maximum(first, second)
 
     def work(self, encoded: Ragged) -> Array:
         return 2 + encoded.lengths / (8 / len(self._strands(encoded)) ** 0.5)
