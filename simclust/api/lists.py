@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simclust.api.request import Request
+from simclust.api.request import weights_as_given
 from simclust.arrays import Array, check_count
 from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
@@ -14,6 +14,7 @@ from simclust.partition import attraction
 from simclust.partition.attraction import Entry
 from simclust.partition.distances import draw
 from simclust.partition.guarantee import record_guarantee
+from simclust.partition.options import as_seed
 from simclust.result import Clustering
 
 BOUNDED_SAMPLE = 5_000
@@ -74,10 +75,10 @@ def cluster_list(
         raise ValueError(
             "the bounded form cannot search for weights; give weights= or form='literal'"
         )
-    workers, request = Workers(**resources), Request("average", random_state=random_state)
-    similarity = request.similarity_for(data, similarity)
+    workers, rng = Workers(**resources), np.random.default_rng(as_seed(random_state))
+    similarity = weights_as_given(data, similarity)
     dataset, comparison = compare(data, similarity, ids=ids, workers=workers)
-    n, rng = comparison.n, np.random.default_rng(request.seed)
+    n = comparison.n
     k = check_count("k", k, 1, n)
     size = None if sample is None else min(n, check_count("sample", sample, k))
     pulls = _Pulls.of(comparison, weights, weighted, rng)

@@ -21,6 +21,7 @@ class Method:
     target: str
     flat: bool = False
     needs_symmetry: bool = True
+    needs_vectors: bool = False
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -74,12 +75,12 @@ METHODS = {
     "stable_kmeans": Method("partition.stable:stable_kmeans", flat=True),
     "stable_minsum": Method("partition.stable:stable_minsum", flat=True),
     "landmark": Method("partition.landmark:landmark", flat=True),
-    "ostrovsky": Method("partition.ostrovsky:ostrovsky", flat=True),
-    "maurey": Method("partition.maurey:maurey", flat=True),
+    "ostrovsky": Method("partition.ostrovsky:ostrovsky", flat=True, needs_vectors=True),
+    "maurey": Method("partition.maurey:maurey", flat=True, needs_vectors=True),
 }
 
 
 def find_method(name: str) -> Method:
-    if name not in METHODS:
+    if not isinstance(name, str) or name not in METHODS:
         raise ValueError(f"no method is called {name!r}; choose from auto, {', '.join(METHODS)}")
     return METHODS[name]

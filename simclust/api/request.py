@@ -1,12 +1,12 @@
 """The options of one call, checked before any work starts."""
 
 from dataclasses import dataclass, field, fields
+from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from simclust.api.methods import find_method
 from simclust.arrays import check_count
+from simclust.partition.options import as_seed
 
 
 @dataclass(frozen=True)
@@ -21,22 +21,29 @@ class Request:
     sample: float | None = None
     voters: int | None = None
     approximate: bool | None = None
-    random_state: Any = None
+    seed: int = 0
     options: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def parse(cls, method: str, **given: Any) -> "Request":
-        common = {f.name: given.pop(f.name) for f in fields(cls)[1:-1] if f.name in given}
-        request = cls(method, **common, options=given)
+        seed = as_seed(given.pop("random_state", None))
+        common = {f.name: given.pop(f.name) for f in fields(cls)[1:-2] if f.name in given}
+        request = cls(method, **common, seed=seed, options=given)
         for name in ("k", "neighbors", "min_cluster_size", "voters"):
             if common.get(name) is not None:
                 check_count(name, common[name])
+        if not isinstance(request.threshold, Real | None):
+            raise ValueError(f"threshold must be a number, not {request.threshold!r}")
+        if request.approximate not in (None, False, True):
+            raise ValueError(f"approximate must be True or False, not {request.approximate!r}")
         if request.k is not None and request.threshold is not None:
             raise ValueError("give k or threshold, not both")
         if request.reassign not in (None, False, True, "mean", "median"):
             raise ValueError(f"reassign must be 'mean' or 'median', not {request.reassign!r}")
         if method != "auto":
             find_method(method).check(method, given)
+            if find_method(method).needs_vectors and request.neighbors is not None:
+                raise ValueError(f"method {method!r} averages vectors, and takes no neighbors")
         elif given:
             raise TypeError(f"method 'auto' has no option {next(iter(given))!r}")
         return request
@@ -50,22 +57,10 @@ class Request:
     def flat(self) -> bool:
         return self.method != "auto" and find_method(self.method).flat
 
-    @property
-    def seed(self) -> int:
-        if isinstance(self.random_state, np.random.Generator | np.random.RandomState):
-            return int.from_bytes(self.random_state.bytes(3))
-        return check_count("random_state", self.random_state or 0, 0)
-
     def similarity_for(self, data: Any, similarity: Any) -> Any:
         """Link weights are taken as they are when the caller says how to link or cut them."""
         as_given = not self.auto or getattr(data, "directed", False)
-        if (
-            similarity is None
-            and as_given
-            and (getattr(data, "links", 0) or hasattr(data, "adjacency"))
-        ):
-            return "precomputed"
-        return similarity
+        return weights_as_given(data, similarity) if as_given else similarity
 
     def check_for_tree(self) -> None:
         if self.flat:
@@ -73,3 +68,9 @@ class Request:
         for name in ("threshold", "min_cluster_size", "reassign"):
             if getattr(self, name) is not None:
                 raise TypeError(f"{name} applies to a cut, not to a tree; use cluster()")
+
+
+def weights_as_given(data: Any, similarity: Any) -> Any:
+    """The caller's similarity or, for a link graph without one, its own weights."""
+    is_graph = getattr(data, "links", None) is True or hasattr(data, "adjacency")
+    return "precomputed" if similarity is None and is_graph else similarity

@@ -10,6 +10,7 @@ from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
 from simclust.graph.neighbors import find_neighbors
 from simclust.graph.workers import Workers
+from simclust.partition.options import as_seed
 
 
 def pairwise(
@@ -47,7 +48,7 @@ def neighbor_graph(
     *,
     neighbors: int,
     approximate: bool | None = False,
-    random_state: int | None = 0,
+    random_state: Any = None,
     ids: Any = None,
     **resources: Any,
 ) -> Any:
@@ -58,7 +59,7 @@ def neighbor_graph(
     """
     workers = Workers(**resources)
     _, comparison = compare(data, similarity, ids=ids, workers=workers)
-    graph = value_graph(comparison, neighbors, approximate, random_state or 0)
+    graph = value_graph(comparison, neighbors, approximate, as_seed(random_state))
     workers.finish()
     return graph
 

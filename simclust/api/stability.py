@@ -8,7 +8,7 @@ from simclust.arrays import check_count
 from simclust.graph.comparison import compare
 from simclust.graph.workers import Workers
 from simclust.partition.bitsets import sharing_graph, threshold_graph, unpack
-from simclust.partition.guarantee import check_radius
+from simclust.partition.options import check_at_least
 from simclust.partition.stable import ceiling_of
 from simclust.result import Clustering
 
@@ -61,7 +61,7 @@ def stability_graphs(
         )
     if tau is None or b is None:
         raise ValueError("give tau and b, or a result whose details have a tau")
-    tau, b = check_radius("tau", tau), check_count("b", b, 0)
+    tau, b = check_at_least("tau", tau, 0), check_count("b", b, 0)
     n, workers, names = comparison.n, comparison.workers, list(comparison.ids)
     workers.require(3 * n * n, f"comparing the neighbours of {n:,} items", "use fewer items")
     ceiling = known["ceiling"] if "ceiling" in known else ceiling_of(comparison)

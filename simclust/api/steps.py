@@ -14,6 +14,7 @@ from simclust.arrays import Array, check_count, renumber
 from simclust.graph.comparison import Comparison
 from simclust.graph.exact import exact_lists
 from simclust.graph.stored import both_ways, on_stored, symmetrized
+from simclust.partition.distances import draw
 from simclust.partition.placement import place
 from simclust.partition.reassign import reassign
 from simclust.tree import Scale, Tree
@@ -105,13 +106,13 @@ def _draw_sample(comparison: Comparison, request: Request) -> Array | None:
     size, n = request.sample, comparison.n
     if size is None:
         return None
-    if isinstance(size, float) and 0 < size <= 1:
-        size = max(round(size * n), 1)
+    if isinstance(size, float | np.floating) and 0 < size <= 1:
+        size = max(round(size * n), request.k or 1)
     size = check_count("sample", size, request.k or 1)
     if size >= n:
         return None
     comparison.details.update(sample=size, exact=False)
-    return np.sort(np.random.default_rng(request.seed).choice(n, size, replace=False))
+    return draw(n, size, np.random.default_rng(request.seed))
 
 
 def _cluster_sample(comparison: Comparison, request: Request, members: Array) -> Found:

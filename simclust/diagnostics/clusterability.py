@@ -12,11 +12,11 @@ from simclust.diagnostics.measures.axes import gram_coordinates, principal_coord
 from simclust.diagnostics.measures.findings import Clusterability, Profile
 from simclust.diagnostics.measures.kmeans_measures import kmeans_measures
 from simclust.diagnostics.measures.pairs import PairRatios
-from simclust.diagnostics.options import check_number
 from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
 from simclust.graph.identical import distinct
 from simclust.graph.workers import Workers, one_blas_thread
+from simclust.partition.options import as_seed, check_at_least
 from simclust.partition.points import Points, euclidean_rows
 
 USUAL_KS = range(2, 11)
@@ -46,7 +46,7 @@ def clusterability(
     epsilon : float
         How far centres are perturbed, as a share of the radius of the data.
     ids : sequence, optional
-    random_state : int, optional
+    random_state : int, RandomState or Generator, optional
     **resources
         ``n_jobs``, ``progress``, ``client`` and ``memory_limit``.
 
@@ -70,8 +70,8 @@ def clusterability(
     >>> report.variance_ratio.value, report.worst_pair_ratio.value, report.separability.exact
     (100.0, 9.0, True)
     """
-    check_number("epsilon", epsilon, 0)
-    seed = check_count("random_state", random_state or 0, 0, 2**32 - 1)
+    check_at_least("epsilon", epsilon, 0)
+    seed = as_seed(random_state)
     if similarity is None and getattr(data, "similarity", None) is None:
         similarity = None if hasattr(data, "adjacency") else "euclidean"
     workers = Workers(**resources)

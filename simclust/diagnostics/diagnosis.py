@@ -8,7 +8,6 @@ import numpy as np
 
 from simclust.arrays import Array
 from simclust.dataset import Dataset
-from simclust.diagnostics.options import check_number
 from simclust.diagnostics.properties import attraction, separation
 from simclust.diagnostics.properties import noise as noisy
 from simclust.diagnostics.properties.approximation import ASYMMETRIC, Medians
@@ -18,6 +17,7 @@ from simclust.diagnostics.properties.stability import Stability
 from simclust.diagnostics.properties.target import Target
 from simclust.graph.comparison import compare
 from simclust.graph.workers import Workers, one_blas_thread
+from simclust.partition.options import check_at_least
 from simclust.tree.matching import class_codes, labels_by_id
 
 
@@ -74,10 +74,11 @@ def diagnose(
     >>> report["strict_separation"].holds, report["strict_separation"].margin
     (True, 2.0)
     """
-    for name, share in ("noise", noise), ("large", large), ("epsilon", epsilon):
-        check_number(name, 0 if share is None else share, 0, 1)
-    for name, value, low in ("radius", radius or 0, 0), ("c", c, 1), ("budget", budget, 0):
-        check_number(name, value, low)
+    for name, value, high in ("noise", noise, 1), ("large", large, 1), ("radius", radius, math.inf):
+        check_at_least(name, 0 if value is None else value, 0, high)
+    check_at_least("c", c, 1)
+    check_at_least("epsilon", epsilon, 0, 1)
+    check_at_least("budget", budget, 0)
     workers = Workers(**resources)
     if hasattr(data, "__next__"):  # each similarity reads the items anew
         data = list(data)

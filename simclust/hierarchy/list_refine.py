@@ -13,7 +13,8 @@ from simclust.hierarchy.multiway import nested_tree
 from simclust.hierarchy.single import single_linkage
 from simclust.partition.bitsets import count_bits, pack, unpack
 from simclust.partition.distances import Distances, draw
-from simclust.partition.guarantee import USUAL_K, check_number, check_size, record_guarantee
+from simclust.partition.guarantee import USUAL_K, check_size, record_guarantee
+from simclust.partition.options import check_above
 from simclust.tree import Tree
 
 MAX_ITEMS = 5_000
@@ -57,7 +58,7 @@ def list_refine(
         record_guarantee(comparison, promise, {})
         return single_linkage(comparison)
     check_size(comparison, MAX_ITEMS, "method 'list_refine'")
-    needed = min(n, math.ceil(n * math.log(k / check_number("delta", delta, 0, 1)) / (4 * b)))
+    needed = min(n, math.ceil(n * math.log(k / check_above("delta", delta, 0, 1)) / (4 * b)))
     usual = n if n <= ALL_PIVOTS_ITEMS else needed
     count = usual if pivots is None else check_count("pivots", pivots, 1, n)
     if count * n * n > MAX_WORK:

@@ -1,10 +1,10 @@
 """What a method promises, and the limits of its input."""
 
-import numpy as np
-
 from simclust.graph.comparison import Comparison
+from simclust.partition.options import check_above
 
 USUAL_K = 8  # sets defaults for a tree that is built without k
+NOT_METRIC = "the distances break the triangle inequality"
 
 
 def record_guarantee(comparison: Comparison, promise: str, obstacles: dict[str, bool]) -> None:
@@ -22,21 +22,8 @@ def check_size(comparison: Comparison, limit: int, job: str, other_way: str = ""
         )
 
 
-def check_number(name: str, value: object, low: float, high: float = np.inf) -> float:
-    """Return ``value`` if it lies strictly between the bounds."""
-    if not isinstance(value, int | float | np.number) or not low < value < high:
-        allowed = f"above {low:g}" + (f" and below {high:g}" if high < np.inf else "")
-        raise ValueError(f"{name} must be a finite number {allowed}, not {value!r}")
-    return float(value)
-
-
-def check_radius(name: str, value: float) -> float:
-    """Return ``value`` if it is finite and not negative."""
-    return 0.0 if value == 0 else check_number(name, value, 0)
-
-
 def count_bad(n: int, c: float | None, epsilon: float | None, constant: int) -> int:
     """How many items may lie outside the cores under (c, epsilon) approximation stability."""
-    alpha = check_number("c", c, 1) - 1
+    alpha = check_above("c", c, 1) - 1
     # The nudge keeps a product that should be whole from rounding down.
-    return int((1 + constant / alpha) * check_number("epsilon", epsilon, 0, 1) * n + 1e-9)
+    return int((1 + constant / alpha) * check_above("epsilon", epsilon, 0, 1) * n + 1e-9)

@@ -12,9 +12,9 @@ from simclust.partition import _rows
 from simclust.partition.bitsets import connect
 from simclust.partition.centres import choose_centres
 from simclust.partition.distances import draw, replace_absent, seems_metric
-from simclust.partition.guarantee import check_number, count_bad, record_guarantee
+from simclust.partition.guarantee import NOT_METRIC, count_bad, record_guarantee
+from simclust.partition.options import check_above
 from simclust.partition.reassign import by_cluster
-from simclust.partition.stable import NOT_METRIC
 from simclust.tree import Scale, Tree
 
 LANDMARKS_A_CLUSTER = 10
@@ -59,7 +59,7 @@ def landmark(
         if b is not None:
             raise ValueError("give c and epsilon, or b, not both")
         b = count_bad(n, c, epsilon, 17)
-    needed = min(n, 4 * k + math.ceil(16 * math.log(1 / check_number("delta", delta, 0, 1))))
+    needed = min(n, 4 * k + math.ceil(16 * math.log(1 / check_above("delta", delta, 0, 1))))
     if b is None:
         count, pool, ball, cover = LANDMARKS_A_CLUSTER * k, n // 2, n // (10 * k), n // 2
     else:

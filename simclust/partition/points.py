@@ -118,6 +118,7 @@ def kmeans(rows: Any, start: Array | int, *, seed: int = 0, runs: int = 1, steps
     if is_sparse(rows):  # scikit-learn wants 32-bit indices
         indices = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
         rows = type(rows)((rows.data, *indices), rows.shape)
+    seed %= 2**32  # scikit-learn takes no larger
     with _openmp().limit(limits=1):
         return KMeans(k, init=init, n_init=runs, max_iter=steps, random_state=seed).fit(rows)
 

@@ -26,13 +26,13 @@ from simclust.partition.distances import (
     spread,
 )
 from simclust.partition.guarantee import (
-    check_number,
-    check_radius,
+    NOT_METRIC,
     check_size,
     count_bad,
     record_guarantee,
 )
 from simclust.partition.levels import Levels, keep_largest, scales_with
+from simclust.partition.options import check_above, check_at_least
 from simclust.partition.reassign import reassign, reassign_in
 
 GRAPH_ITEMS = 50_000
@@ -42,7 +42,6 @@ SAMPLE_ITEMS = 1_200
 SAMPLE_A_CLUSTER = 40
 SCALES_TRIED = 100
 COSTLY_PAIR = 10  # nanoseconds above which a stored matrix beats comparing twice
-NOT_METRIC = "the distances break the triangle inequality"
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Premise:
         c, epsilon, w_avg = stability
         if stability == (None, None, None):
             return cls(
-                None if tau is None else check_radius("tau", tau),
+                None if tau is None else check_at_least("tau", tau, 0),
                 None if b is None else check_count("b", b, 0),
             )
         if tau is not None or b is not None or c is None or epsilon is None:
@@ -72,7 +71,7 @@ class Premise:
         b = count_bad(n, c, epsilon, 25 if squared else 5)
         if w_avg is None:
             return cls(None, b)
-        gap = (c - 1) * check_radius("w_avg", w_avg) / epsilon
+        gap = (c - 1) * check_at_least("w_avg", w_avg, 0) / epsilon
         return cls(2 * (gap**0.5 if squared else gap) / 5, b)
 
 
@@ -159,7 +158,7 @@ def stable_minsum(
         if T is not None:
             raise ValueError("T needs b, the number of items that may lie outside the cores")
         return _from_k(comparison, k, "minsum", False, False, random_state)
-    scales = None if T is None else [check_number("T", T, 0)]
+    scales = None if T is None else [check_above("T", T, 0)]
     distances, levels = _levels(comparison, k, check_count("b", b, 0))
     matrix, spans = distances.matrix, levels.spans()
     if scales is None:
