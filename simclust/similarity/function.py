@@ -5,7 +5,6 @@ import inspect
 import pickle
 from collections.abc import Callable
 from functools import cached_property, partial
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from simclust.arrays import Array, is_sparse
 from simclust.similarity.contract import Similarity
 from simclust.similarity.encoded import Ragged
-from simclust.similarity.items import ItemError, as_strings, as_vectors
+from simclust.similarity.flattening import flatten, vocabulary
 
 
 def similarity_function(
@@ -54,9 +53,18 @@ class PairFunction(Similarity):
     """Calls a Python function on each pair."""
 
     def __init__(self, function: Any, symmetric: bool, distance: bool) -> None:
+        if isinstance(function, PairFunction):
+            function = partial(function.function, **function.bound)
+        if not callable(function):
+            raise ValueError(
+                f"similarity_function wraps a function f(a, b), not {function!r}; give options "
+                "by name, as in symmetric=True"
+            )
+        self.bound: dict[str, Any] = {}
+        if isinstance(function, partial) and not function.args:
+            function, self.bound = function.func, dict(function.keywords)
         self.function = getattr(function, "py_func", function)
         self.symmetric, self.is_distance = symmetric, distance
-        self.bound: dict[str, Any] = {}
         self.__doc__ = function.__doc__
 
     def with_params(self, *values: Any, **named: Any) -> Self:
@@ -66,9 +74,13 @@ class PairFunction(Similarity):
             given = signature.bind_partial(None, None, *values, **named).arguments
         except TypeError as error:
             raise ValueError(f"{self!r}{signature}: {error}") from None
+        names = list(given)[2 : 2 + len(values)]
+        for name in names:
+            if signature.parameters[name].kind is not inspect.Parameter.POSITIONAL_OR_KEYWORD:
+                raise ValueError(f"{self!r}{signature}: further arguments need names of their own")
         configured = copy.copy(self)
         configured.__dict__.pop("_arguments", None)
-        configured.bound = self.bound | dict(list(given.items())[2:])
+        configured.bound = self.bound | dict(zip(names, values, strict=True)) | named
         return configured
 
     @property
@@ -85,8 +97,9 @@ class PairFunction(Similarity):
         for i, first in enumerate(a):
             out[i] = [self.function(first, second, **self.bound) for second in b]
 
-    def __call__(self, a: Any, b: Any) -> float:
-        private, out = copy.copy(self), np.empty((1, 1))
+    def __call__(self, a: Any, b: Any, /, *values: Any, **named: Any) -> float:
+        private = self.with_params(*values, **named) if values or named else copy.copy(self)
+        out = np.empty((1, 1))
         both = private.fit_encode([a, b])
         private.tile(both[:1], both[1:], out)
         return float(out[0, 0])
@@ -116,11 +129,16 @@ class CompiledFunction(PairFunction):
         from simclust.similarity.inlining import Loops
 
         super().__init__(function, symmetric, distance)
+        if not inspect.isfunction(self.function):
+            raise ValueError(
+                f"Numba compiles only functions written in Python, and {self.function!r} is not "
+                "one; use compile=False"
+            )
         self.loops = Loops(self.function)
 
     def fit(self, items: Any) -> Self:
-        tokens = _tokens(items)
-        self.state = {"tokens": sorted(tokens, key=str)} if tokens else {}
+        tokens = vocabulary(items)
+        self.state = {"tokens": tokens} if tokens else {}
         return self
 
     def fit_encode(self, items: Any) -> Ragged:
@@ -129,31 +147,13 @@ class CompiledFunction(PairFunction):
         return encoded
 
     def encode(self, items: Any) -> Ragged:
-        encoded = self._flatten(items)
+        encoded = flatten(items, self.state.get("tokens", []))
         # Vector loads are faster from the start of a cache line.
         spare = np.empty(len(encoded.values) + 64, encoded.values.dtype)
         values = spare[-spare.ctypes.data % 64 // spare.itemsize :][: len(encoded.values)]
         values[:] = encoded.values
         values.flags.writeable = False
         return Ragged(values, encoded.starts, encoded.lengths)
-
-    def _flatten(self, items: Any) -> Ragged:
-        if is_sparse(items):
-            raise ValueError("a compiled function takes dense rows: pass data.toarray()")
-        if isinstance(items, np.ndarray):
-            rows = as_vectors(items)
-            if items.dtype.kind in "biu":
-                rows = np.ascontiguousarray(items, dtype=np.int64).reshape(rows.shape)
-            return Ragged.from_lengths(rows.ravel(), np.full(len(rows), rows.shape[1]))
-        if isinstance(items[0], str):
-            return Ragged.from_strings(as_strings(items))
-        # Tokens that `fit` never saw get codes of their own.
-        known = self.state.get("tokens", [])
-        unseen = sorted(_tokens(items).difference(known), key=str)
-        codes = {token: code for code, token in enumerate([*known, *unseen])}
-        arrays = [_as_array(position, item, codes) for position, item in enumerate(items)]
-        filled = [array for array in arrays if len(array)] or [np.empty(0, np.int64)]
-        return Ragged.from_lengths(np.concatenate(filled), list(map(len, arrays)))
 
     @cached_property
     def _arguments(self) -> tuple[Any, ...]:
@@ -167,7 +167,10 @@ class CompiledFunction(PairFunction):
             ) from None
         call.apply_defaults()
         further = list(call.arguments.values())[2:]
-        return tuple(np.asarray(value) if isinstance(value, list) else value for value in further)
+        return tuple(
+            np.asarray(value) if isinstance(value, list) or hasattr(value, "iloc") else value
+            for value in further
+        )
 
     def work(self, encoded: Ragged) -> Array:
         # Rows of one length are taken for vectors, compared in linear time; others for
@@ -182,29 +185,3 @@ class CompiledFunction(PairFunction):
         out = np.empty(len(rows))
         self.loops.pairs(a[rows].arrays, b[columns].arrays, out, self._arguments)
         return out
-
-
-def _tokens(items: Any) -> set[Any]:
-    """The tokens that need codes: all of them, unless the items hold only numbers."""
-    if not isinstance(items, list):
-        return set()
-    collections = [item for item in items if isinstance(item, list | tuple | set | frozenset)]
-    try:
-        tokens = set(chain.from_iterable(collections))
-    except TypeError:
-        raise ValueError("nested items cannot be compiled; use compile=False") from None
-    return set() if all(isinstance(token, int | float | np.number) for token in tokens) else tokens
-
-
-def _as_array(position: int, item: Any, codes: dict[Any, int]) -> Array:
-    is_set = isinstance(item, set | frozenset)
-    if is_set or isinstance(item, list | tuple):
-        item = [codes[token] for token in item] if codes else list(item)
-    array = np.atleast_1d(sorted(item) if is_set else item)
-    if array.ndim != 1 or array.dtype.kind not in "biuf":
-        raise ItemError(
-            position, "is not a string, set, token list or 1-D array; use compile=False"
-        )
-    if not np.isfinite(array).all():
-        raise ItemError(position, "has NaN or infinity")
-    return array.astype(np.float64 if array.dtype.kind == "f" else np.int64)

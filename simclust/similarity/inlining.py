@@ -93,11 +93,9 @@ class Loops:
             try:
                 self._checked(items[first], items[second], *further)
             except (NumbaError, UnsupportedBytecodeError) as error:
-                lines = [line for line in str(error).splitlines() if line.strip()]
-                cause = next((line for line in lines if not line.startswith("Failed in")), "")
                 raise ValueError(
                     f"Numba cannot compile {name}(a, b) -> float for read-only 1-D arrays of "
-                    f"{items.values.dtype}: {cause.strip()} (compile=False runs it in Python)"
+                    f"{items.values.dtype}: {_cause(error)} (compile=False runs it in Python)"
                 ) from None
             except IndexError as error:
                 raise ItemError(
@@ -109,6 +107,17 @@ class Loops:
                 break
         for compiled in self._checked.overloads.values():
             _check_types(name, compiled)
+
+
+def _cause(error: Exception) -> str:
+    """The line of Numba's long message that says what is wrong."""
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    cause = next((line for line in lines if not line.startswith("Failed in")), "")
+    if cause.endswith("for signature:"):
+        return "it has no " + lines[lines.index(cause) + 1].lstrip("> ")
+    if cause.startswith("Untyped global name") and "<class 'function'>" in cause:
+        return f"{cause}; decorate that function with numba.njit"
+    return cause
 
 
 def _check_types(name: str, compiled: Any) -> None:

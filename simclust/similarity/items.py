@@ -43,7 +43,8 @@ def as_vectors(items: Any, width: int | None = None) -> Any:
     if vectors.shape[1] == 0:
         raise ValueError("the vectors have no columns")
     if width is not None and vectors.shape[1] != width:
-        raise ValueError(f"these vectors have {vectors.shape[1]} columns, the others {width}")
+        hint = "; a single vector goes in a list" if vectors.shape == (width, 1) else ""
+        raise ValueError(f"these vectors have {vectors.shape[1]} columns, the others {width}{hint}")
     return vectors
 
 
@@ -52,6 +53,8 @@ def _dense(items: Any) -> Any:
         raise ValueError("this similarity compares vectors of numbers; for text use 'tfidf'")
     if isinstance(items[0], set | frozenset):
         raise ValueError("this similarity compares vectors of numbers; for sets use 'jaccard'")
+    if is_sparse(items[0]):
+        raise ValueError("join sparse rows into one matrix, with scipy.sparse.vstack")
     if isinstance(items, list):
         for position, item in enumerate(items):
             if np.size(item) != np.size(items[0]):
@@ -61,7 +64,16 @@ def _dense(items: Any) -> Any:
     array = np.asarray(items)
     if array.ndim > 2:
         raise ValueError(f"the data has {array.ndim} dimensions; flatten each item to one row")
+    if array.dtype.kind in "OUST":
+        array = np.array([_numbers(position, item) for position, item in enumerate(items)])
     return np.ascontiguousarray(_floats(array).reshape(len(array), -1))
+
+
+def _numbers(position: int, item: Any) -> Any:
+    try:
+        return np.asarray(item, np.float64)
+    except (TypeError, ValueError) as error:
+        raise ItemError(position, f"is not a vector of numbers: {error}") from None
 
 
 def _floats(array: Any) -> Any:

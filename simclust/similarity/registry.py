@@ -35,6 +35,8 @@ def get_similarity(name: str, **params: Any) -> Similarity:
     >>> get_similarity("rbf", gamma=0.5).gamma
     0.5
     """
+    if not isinstance(name, str):
+        raise ValueError(f"get_similarity takes a name, such as 'cosine', not {name!r}")
     name = name.lower()
     if name not in registered():
         raise ValueError(f"no similarity is called {name!r}; choose from {', '.join(registered())}")

@@ -1,7 +1,11 @@
+import math
 import pickle
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 import simclust as sc
 
@@ -97,6 +101,8 @@ def changes_its_input(a, b):
         (changes_its_input, "read-only"),
         (lambda a, b: a.upper(), r"\(a, b\) -> float.*compile=False"),
         (lambda a, b: a, "one number"),
+        (lambda a, b: reads_past_the_end(a, b), "numba.njit"),
+        (lambda a, b: (a[0] / 2) & b[0], r"has no and_\(float64"),
         (lambda a, b: len(a) / len(b), "claims to be symmetric"),
     ],
 )
@@ -123,3 +129,78 @@ def test_a_full_plugin_needs_only_a_tile():
             out[:] = [[len(x) == len(y) for y in b] for x in a]
 
     assert sc.cluster(["a", "bb", "c", "dd"], SameLength(), k=2).labels.tolist() == [0, 1, 0, 1]
+
+
+def test_new_tokens_never_take_the_code_of_an_old_one():
+    assert sc.pairwise([{"a", 1}], common, other=[{0}, {1}, [1, 7]]).tolist() == [[0, 1, 1]]
+    assert sc.pairwise([{"a", 7}], common, other=np.array([[0], [7]])).tolist() == [[0, 1]]
+    with pytest.raises(ValueError, match="item 1 has tokens that are not numbers"):
+        sc.pairwise([{0, 1}], common, other=[{1}, {"a"}])
+    with pytest.raises(ValueError, match="item 0 is of type str"):
+        sc.pairwise([{"a"}], common, other=["a"])
+
+
+@pytest.mark.parametrize("large", [2**63, 2**127])
+@pytest.mark.parametrize("form", [set, list])
+def test_hashes_do_not_collide(form, large):
+    items = [form([1, large + 1]), form([1, large + 2]), form([large + 1])]
+    assert sc.pairwise(items, common).tolist() == [[2, 1, 1], [1, 2, 0], [1, 0, 1]]
+
+
+def test_a_set_of_hashes_arrives_sorted():
+    ascending = sc.similarity_function(lambda a, b: a[0] < a[1])
+    assert sc.pairwise([{np.uint64(1), np.uint64(2**63)}, {1, 2**63}], ascending).all()
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        [b"ab", b"bc"],
+        np.array([["a", "b"], ["b", "c"]]),
+        np.array([["a", "b"], ["b", "c"]], object),
+        [np.array(["a", "b"], object), np.array(["b", "c"])],
+    ],
+)
+def test_bytes_and_arrays_of_strings_are_token_lists(items):
+    assert sc.pairwise(items, common).tolist() == [[2, 1], [1, 2]]
+
+
+def scaled(a, b, weights=(1.0,)):
+    return weights[0] * a[0] * b[0]
+
+
+@pytest.mark.parametrize("compile", [True, False])
+def test_every_way_to_give_further_arguments_agrees(compile):
+    wrap, weights = sc.similarity_function(compile=compile), pd.Series([10.0])
+    bound = wrap(scaled).with_params(weights)
+    assert bound([2], [3]) == wrap(bound)([2], [3]) == 60
+    assert wrap(partial(scaled, weights=weights))([2], [3]) == 60
+    assert wrap(scaled)([2], [3], weights) == wrap(scaled)([2], [3], weights=weights) == 60
+
+
+def test_open_argument_lists_take_names():
+    wrap = sc.similarity_function(compile=False)
+    assert wrap(lambda a, b, **options: options["w"]).with_params(w=2)(0, 0) == 2
+    with pytest.raises(ValueError, match="need names"):
+        wrap(lambda a, b, *rest: 1).with_params(1, 2)
+
+
+def test_other_callables_are_pointed_to_python():
+    with pytest.raises(ValueError, match="compile=False"):
+        sc.similarity_function(math.dist)
+    assert sc.similarity_function(math.dist, compile=False)([0, 0], [3, 4]) == 5
+    with pytest.raises(ValueError, match="symmetric=True"):
+        sc.similarity_function(True)
+
+
+@pytest.mark.parametrize(
+    ("items", "message"),
+    [
+        ([[1, 2], [3, "n/a"]], "item 1 is not a vector of numbers"),
+        ([{"a": 1}, {"a": 2}], "item 0 is not a vector of numbers"),
+        ([csr_array([[1.0]])] * 2, "vstack"),
+    ],
+)
+def test_items_that_are_not_vectors_are_named(items, message):
+    with pytest.raises(ValueError, match=message):
+        sc.pairwise(items, "euclidean")
