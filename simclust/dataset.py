@@ -47,15 +47,18 @@ class Dataset:
     columns: Sequence[str] | None = None
 
     def __post_init__(self) -> None:
+        count = count_items(self.items)
         if len(self.ids) == 0:
-            object.__setattr__(self, "ids", range(count_items(self.items)))
-        elif not isinstance(self.ids, range) and len(set(self.ids)) < len(self.ids):
-            repeated = Counter(self.ids).most_common(1)[0][0]
-            raise ValueError(f"the ID {repeated!r} is used more than once; IDs must be distinct")
+            object.__setattr__(self, "ids", range(count))
         for name in ("ids", "labels", "descriptions"):
             column = getattr(self, name)
-            if column is not None and len(column) != count_items(self.items):
-                raise ValueError(f"{len(column)} {name} for {count_items(self.items)} items")
+            if hasattr(column, "iloc"):  # a Series would be indexed by label, not by position
+                object.__setattr__(self, name, column.tolist())
+            if column is not None and len(column) != count:
+                raise ValueError(f"{len(column)} {name} for {count} items")
+        if _has_repeats(self.ids):
+            repeated = Counter(self.ids).most_common(1)[0][0]
+            raise ValueError(f"the ID {repeated!r} is used more than once; IDs must be distinct")
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -109,55 +112,111 @@ def take_items(items: Any, index: slice | np.ndarray) -> Any:
     return items[index]
 
 
-def as_dataset(data: Any, ids: Iterable[Any] | None = None, *, pairwise: bool = False) -> Dataset:
+def as_dataset(
+    data: Any, ids: Iterable[Any] | None = None, *, pairwise: bool = False, needs_ids: bool = True
+) -> Dataset:
     """Wrap anything that users may pass as ``data``.
 
     With ``pairwise`` the data holds values of pairs, so a flat array is a condensed matrix.
+    Without ``needs_ids``, positions stand in for an index that repeats.
     """
-    dataset = _wrap(data, pairwise)
-    if len(dataset) == 0:
+    parts = _parts(data, pairwise)
+    if (count := count_items(parts["items"])) == 0:
         raise ValueError("there are no items")
-    if ids is None:
-        return dataset
-    return replace(dataset, ids=ids.tolist() if hasattr(ids, "tolist") else list(ids))
+    if ids is not None:
+        parts["ids"] = ids.tolist() if hasattr(ids, "tolist") else list(ids)
+        if not parts["ids"]:
+            raise ValueError(f"0 ids for {count} items")
+    elif isinstance(data, Dataset):
+        if parts["items"] is data.items:
+            return data
+    elif not needs_ids and _has_repeats(parts.get("ids", ())):
+        del parts["ids"]
+    return Dataset(**parts)
 
 
-def _wrap(data: Any, pairwise: bool) -> Dataset:
+def as_new_items(data: Any, old: Dataset, *, pairwise: bool) -> Dataset:
+    """Items to compare with ``old``, with any named columns put in its order.
+
+    With ``pairwise`` the data is a matrix of new by old items, whose columns the old IDs name.
+    """
+    if not (pairwise and _is_frame(data)):
+        new = as_dataset(data, needs_ids=False)
+        return new if pairwise else new.with_columns_of(old)
+    if data.shape[1] != len(old):
+        data = _split_roles(data)[0]
+    # Columns that nobody named count from 0, which says nothing of their order.
+    if not isinstance(old.ids, range) and type(data.columns).__name__ != "RangeIndex":
+        data = _columns_in_order(data, list(old.ids))
+    return as_dataset(data.to_numpy())
+
+
+def _has_repeats(ids: Sequence[Any]) -> bool:
+    try:
+        return not isinstance(ids, range) and len(set(ids)) < len(ids)
+    except TypeError as error:
+        raise ValueError(f"IDs must be strings, numbers or tuples: {error}") from None
+
+
+def _is_frame(data: Any) -> bool:
+    return hasattr(data, "columns") and hasattr(data, "index")
+
+
+def _parts(data: Any, pairwise: bool) -> dict[str, Any]:
+    """The arguments of the `Dataset`."""
     if isinstance(data, Dataset):
-        return data
+        items = data.items  # one made by hand may hold any of the forms below
+        if is_sparse(items):
+            items = _checked_csr(items, shared=True)
+        elif hasattr(items, "iloc") or isinstance(items, Mapping | tuple):
+            items = _parts(items, pairwise)["items"]
+        return vars(data) | {"items": items}
     if isinstance(data, str | bytes | os.PathLike):
         raise ValueError("data is one string or path: pass a list of items, or simclust.read(path)")
     if is_sparse(data):
-        return Dataset(_checked_csr(data))
-    if hasattr(data, "adjacency"):
-        return _from_networkx(data)
-    if hasattr(data, "columns") and hasattr(data, "index"):
+        return {"items": _checked_csr(data)}
+    if _is_frame(data):
         return _from_square_frame(data) if pairwise else _from_frame(data)
     if isinstance(data, Mapping) or hasattr(data, "iloc"):
         values = list(data.values()) if isinstance(data, Mapping) else data.tolist()
-        return Dataset(values, list(data.keys()))
-    if not isinstance(data, Iterable) and not hasattr(data, "__array__"):
-        raise ValueError(f"data must be a collection of items, not {type(data).__name__}")
-    items: Any = np.asarray(data) if hasattr(data, "__array__") else list(data)
+        return {"items": values, "ids": list(data.keys())}
+    if hasattr(data, "adjacency"):
+        return _from_networkx(data)
+    return {"items": _from_collection(data, pairwise)}
+
+
+def _from_collection(data: Any, pairwise: bool) -> Any:
+    is_array = hasattr(data, "__array__")
+    if not (is_array or isinstance(data, Iterable)) or getattr(data, "ndim", 1) == 0:
+        raise ValueError(f"data must be a collection of items, not one {type(data).__name__}")
+    if hasattr(data, "filled") and np.ma.is_masked(data):  # asarray would bare the hidden values
+        data = data.astype(float).filled(np.nan)
+    items: Any = np.asarray(data) if is_array else list(data)
     if pairwise:
         items = np.asarray(items)
-        if items.ndim == 1 and len(items):
-            return Dataset(Condensed(items))
-    elif isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind in "OUT":
-        items = items.tolist()
-    return Dataset(items)
+        return Condensed(items) if items.ndim == 1 and len(items) else items
+    return items.tolist() if is_array and items.ndim == 1 and items.dtype.kind in "OUT" else items
 
 
-def _checked_csr(matrix: Any) -> Any:
-    """A canonical copy whose indices are safe for unchecked kernels."""
+def _checked_csr(matrix: Any, shared: bool = False) -> Any:
+    """Canonical CSR whose indices are safe for unchecked kernels. ``matrix`` is not changed.
+
+    It is a copy, unless ``shared`` allows otherwise.
+    """
     from scipy.sparse import csr_array
 
     if matrix.ndim != 2:
         raise ValueError("a sparse matrix needs two dimensions: one row an item")
     try:
         if hasattr(matrix, "check_format"):
-            matrix = matrix.copy()
+            # SciPy skips its check of the offsets when the last one is not positive.
+            if (matrix.indptr[1:] < matrix.indptr[:-1]).any():
+                raise ValueError("its offsets are out of order")
+            # A new wrapper shares the arrays, but not SciPy's cached claims about them.
+            matrix = type(matrix)((matrix.data, matrix.indices, matrix.indptr), matrix.shape)
             matrix.check_format(full_check=True)
+            if not (shared and matrix.has_canonical_format):
+                matrix = matrix.copy()
         elif matrix.format == "coo":
             matrix = type(matrix)((matrix.data, matrix.coords), shape=matrix.shape)
         checked = csr_array(matrix)
@@ -168,15 +227,16 @@ def _checked_csr(matrix: Any) -> Any:
     return checked
 
 
-def _from_networkx(graph: Any) -> Dataset:
+def _from_networkx(graph: Any) -> dict[str, Any]:
     import networkx as nx
 
-    if len(graph) == 0:
-        return Dataset([])
-    weights = nx.to_scipy_sparse_array(graph, dtype=float, format="csr")
-    return Dataset(
-        weights, list(graph), similarity="walk", links=True, directed=graph.is_directed()
-    )
+    return {
+        "items": nx.to_scipy_sparse_array(graph, dtype=float, format="csr") if len(graph) else [],
+        "ids": list(graph),
+        "similarity": "walk",
+        "links": True,
+        "directed": graph.is_directed(),
+    }
 
 
 def _split_roles(frame: Any) -> tuple[Any, list[Any], list[Any] | None]:
@@ -192,30 +252,44 @@ def _split_roles(frame: Any) -> tuple[Any, list[Any], list[Any] | None]:
     return frame.drop(columns=id_names + label_names), ids, labels
 
 
-def _from_frame(frame: Any) -> Dataset:
+def _from_frame(frame: Any) -> dict[str, Any]:
     features, ids, labels = _split_roles(frame)
+    known = {"ids": ids, "labels": labels}
     textual = [name for name, dtype in features.dtypes.items() if dtype.kind not in "biuf"]
     named_text = [name for name in textual if str(name).strip().lower() == "text"]
     if named_text or len(textual) == features.shape[1] == 1:
-        return Dataset(features[(named_text or textual)[0]].fillna("").tolist(), ids, labels)
+        return known | {"items": features[(named_text or textual)[0]].fillna("").tolist()}
     if textual:
-        raise ValueError(f"the column {textual[0]!r} is not numeric: drop it, or pass it alone")
-    precision = np.float32 if set(features.dtypes) == {np.dtype(np.float32)} else np.float64
+        raise ValueError(
+            f"the column {textual[0]!r} is not numeric: drop it, pass it alone, or give "
+            'frame.to_dict("records") to a function of your own'
+        )
     names = features.columns.tolist()
     columns = names if all(isinstance(name, str) for name in names) else None
-    return Dataset(
-        features.to_numpy(dtype=precision, na_value=np.nan), ids, labels, columns=columns
-    )
+    return known | {"items": _numbers(features), "columns": columns}
 
 
-def _from_square_frame(frame: Any) -> Dataset:
+def _numbers(frame: Any) -> np.ndarray:
+    """Columns of one integer type stay exact, as they would in an array."""
+    dtypes = set(frame.dtypes)
+    if len(dtypes) == 1 and all(isinstance(d, np.dtype) and d.kind in "iu" for d in dtypes):
+        return frame.to_numpy(copy=True)
+    precision = np.float32 if dtypes == {np.dtype(np.float32)} else np.float64
+    return frame.to_numpy(dtype=precision, na_value=np.nan)
+
+
+def _from_square_frame(frame: Any) -> dict[str, Any]:
     values, ids, labels = frame, frame.index.tolist(), None
     if frame.shape[0] != frame.shape[1]:
         values, ids, labels = _split_roles(frame)
-    columns = values.columns.tolist()
-    if len(columns) == len(ids) and set(columns) == set(ids):
-        values = values[ids]
-    elif len(columns) == len(ids) and set(columns) & set(ids):
-        stray = next(name for name in ids if name not in set(columns))
-        raise ValueError(f"the matrix has a row {stray!r} but no such column")
-    return Dataset(values.to_numpy(), ids, labels)
+    return {"items": _columns_in_order(values, ids).to_numpy(), "ids": ids, "labels": labels}
+
+
+def _columns_in_order(frame: Any, ids: list[Any]) -> Any:
+    """A matrix's columns in the order of the IDs. If no name is an ID, they go by position."""
+    columns = frame.columns.tolist()
+    if columns == ids or len(columns) != len(ids) or (names := set(columns)).isdisjoint(ids):
+        return frame
+    for stray in (name for name in ids if name not in names):
+        raise ValueError(f"there is an item {stray!r}, but the matrix has no such column")
+    return frame[ids]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array, check_count, groups_of
-from simclust.dataset import Dataset, as_dataset
+from simclust.dataset import Dataset, as_new_items
 from simclust.graph.comparison import Comparison
 from simclust.graph.neighbors import find_neighbors
 from simclust.graph.workers import Workers
@@ -124,7 +124,7 @@ class Clustering:
         if isinstance(new_items, Iterator):
             return np.fromiter(self.assign_stream(new_items, voters=voters, **resources), np.intp)
         if getattr(new_items, "shape", ())[:1] == (0,) or (
-            isinstance(new_items, list) and not new_items
+            isinstance(new_items, list | tuple | dict) and not new_items
         ):
             return np.empty(0, np.intp)
         voters = self.details.get("voters") if voters is None else voters
@@ -132,13 +132,8 @@ class Clustering:
             check_count("voters", voters)
         resources.setdefault("n_jobs", self.comparison.workers.threads)
         workers = Workers(**resources)
-        labels = place(
-            replace(self.comparison, workers=workers).against(
-                as_dataset(new_items).with_columns_of(self.dataset)
-            ),
-            self.labels,
-            voters,
-        )
+        new = as_new_items(new_items, self.dataset, pairwise=self.similarity.takes_pairs)
+        labels = place(replace(self.comparison, workers=workers).against(new), self.labels, voters)
         workers.finish()
         return labels
 
@@ -151,7 +146,7 @@ class Clustering:
             yield from self.assign(batch, **options).tolist()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file that `simclust.load` reads. It contains the items."""
+        """Write one file that `simclust.load` reads. It has the items, not edits of `pruning`."""
         from simclust.io import save
 
         save(self, path)

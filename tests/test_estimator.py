@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist, pdist
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from simclust import SimilarityClustering
+from simclust import SimilarityClustering, similarity_function
 
 TEXTS = ["red cat purrs", "old cat purrs", "city bus stops", "late bus stops"]
 POINTS = np.array([[0, 0], [9, 9], [0, 1], [9, 8], [1, 0], [8, 9.0]])
@@ -58,3 +58,36 @@ def test_parameters_reach_the_similarity_and_sets_may_differ_in_size():
     assert model.result_.similarity.gamma == 0.25
     sets = [[1, 2, 3], [1, 2], [7, 8], [7, 8, 9]]
     assert SimilarityClustering(2, "jaccard").fit_predict(sets).tolist() == [0, 0, 1, 1]
+
+
+@similarity_function(symmetric=True, distance=True, compile=False)
+def column_gap(a, b, column=0):
+    return abs(a[column] - b[column])
+
+
+def test_a_grid_search_varies_a_functions_arguments():
+    truth = np.arange(20) % 2
+    rows = np.column_stack([np.arange(20), 9 * truth, np.full(20, np.nan)])
+    grid = {"similarity_params": [{"column": 0}, {"column": 1}]}
+    search = GridSearchCV(SimilarityClustering(2, column_gap), grid, scoring="rand_score", cv=2)
+    assert search.fit(rows, truth).best_params_ == {"similarity_params": {"column": 1}}
+    assert search.best_score_ == 1
+
+
+def test_a_function_gets_tables_of_any_objects():
+    rows = np.array([[0, "a"], [9, "b"], [1, "c"], [8, "d"]], object)
+    assert SimilarityClustering(2, column_gap).fit_predict(rows).tolist() == [0, 1, 0, 1]
+
+
+def test_a_resampled_frame_is_fitted_and_predicted():
+    frame = pd.DataFrame(POINTS).iloc[[0, 1, 0, 3]]
+    model = SimilarityClustering(2).fit(frame)
+    assert model.labels_.tolist() == model.predict(frame).tolist() == [0, 1, 0, 1]
+
+
+def test_bad_parameters_are_reported_by_fit():
+    assert "nothing" in SimilarityClustering(2, "nothing")._repr_html_()
+    with pytest.raises(ValueError, match="no similarity is called"):
+        SimilarityClustering(2, "nothing").fit(POINTS)
+    with pytest.raises(ValueError, match="n_clusters="):
+        SimilarityClustering(options={"k": 2}).fit(POINTS)

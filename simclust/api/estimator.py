@@ -1,5 +1,6 @@
 """`cluster` as a scikit-learn estimator."""
 
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from simclust.api.clustering import cluster
 from simclust.arrays import Array, is_sparse
 from simclust.dataset import Dataset, as_dataset
 from simclust.similarity import Similarity, get_similarity
+from simclust.similarity.function import PairFunction
 from simclust.similarity.registry import resolve
 
 
@@ -25,7 +27,7 @@ class SimilarityClustering(ClusterMixin, BaseEstimator):
     threshold, neighbors, n_jobs, random_state
         As in `simclust.cluster`.
     similarity_params : dict, optional
-        For a similarity given by name.
+        For a similarity given by name, or the further arguments of a pair function.
     options : dict, optional
         Any other arguments of `simclust.cluster`.
 
@@ -70,22 +72,25 @@ class SimilarityClustering(ClusterMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.pairwise = self._similarity().takes_pairs
+        with suppress(ValueError):  # a bad parameter is for `fit` to report
+            tags.input_tags.pairwise = self._similarity().takes_pairs
         return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the items of ``X``; ``y`` is ignored."""
-        self.result_ = cluster(
-            self._checked(X, reset=True),
-            self._similarity(),
-            k=self.n_clusters,
-            threshold=self.threshold,
-            method=self.method,
-            neighbors=self.neighbors,
-            n_jobs=self.n_jobs,
-            random_state=self.random_state,
-            **{"progress": False} | (self.options or {}),
-        )
+        own = {
+            "k": self.n_clusters,
+            "threshold": self.threshold,
+            "method": self.method,
+            "neighbors": self.neighbors,
+            "n_jobs": self.n_jobs,
+            "random_state": self.random_state,
+        }
+        options = {"progress": False} | (self.options or {})
+        for name in own.keys() & options.keys():
+            parameter = "n_clusters" if name == "k" else name
+            raise ValueError(f"give the estimator {parameter}=, not {name!r} in options")
+        self.result_ = cluster(self._checked(X, reset=True), self._similarity(), **own, **options)
         self.labels_, self.tree_ = self.result_.labels, self.result_.tree
         self.n_clusters_ = self.result_.n_clusters
         return self
@@ -99,9 +104,12 @@ class SimilarityClustering(ClusterMixin, BaseEstimator):
     def _similarity(self) -> Similarity:
         if isinstance(self.similarity, str):
             return get_similarity(self.similarity, **self.similarity_params or {})
-        if self.similarity_params:
-            raise ValueError("similarity_params is for a similarity given by name")
-        return resolve(self.similarity)
+        similarity = resolve(self.similarity)
+        if not self.similarity_params:
+            return similarity
+        if not isinstance(similarity, PairFunction):
+            raise ValueError("similarity_params is for a similarity given by name, or a function")
+        return similarity.with_params(**self.similarity_params)
 
     def _checked(self, X: Any, reset: bool) -> Any:
         """Tables of numbers get scikit-learn's checks; the similarity checks other items."""
@@ -109,21 +117,32 @@ class SimilarityClustering(ClusterMixin, BaseEstimator):
             for stale in ("n_features_in_", "feature_names_in_"):
                 self.__dict__.pop(stale, None)
         similarity = self._similarity()
-        if hasattr(X, "columns"):
-            # The columns keep their roles: an ID or a label is never a feature.
-            if reset or not similarity.takes_pairs:
-                validate_data(self, X, reset=reset, skip_check_array=True)
-            return as_dataset(X, pairwise=similarity.takes_pairs and reset)
-        if isinstance(X, Dataset) or not _is_table(X, similarity):
+        if isinstance(X, Dataset):
             return X
-        finite = not similarity.takes_pairs  # a matrix's diagonal may hold anything
-        return validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=finite)
+        if _is_table(X, similarity):
+            # A matrix's diagonal may hold anything, and the user's own code may expect NaN.
+            strict = not similarity.takes_pairs and similarity.name is not None
+            return validate_data(
+                self,
+                X,
+                reset=reset,
+                accept_sparse="csr",
+                ensure_all_finite=strict,
+                allow_nd=similarity.name is None,
+                dtype=None if similarity.name is None else "numeric",
+            )
+        if hasattr(X, "columns") and (reset or not similarity.takes_pairs):
+            # The columns keep their roles: an ID or a label is never a feature.
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        if reset and hasattr(X, "iloc"):  # resampling repeats an index
+            return as_dataset(X, pairwise=similarity.takes_pairs, needs_ids=False)
+        return X
 
 
 def _is_table(X: Any, similarity: Similarity) -> bool:
     if is_sparse(X):
         return True
-    if not hasattr(X, "__array__") or hasattr(X, "iloc"):
+    if not hasattr(X, "__array__") or hasattr(X, "iloc") or hasattr(X, "columns"):
         return False  # a list's rows may be sets or sequences of any lengths
     array = np.asarray(X)
     if array.ndim == 1:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array, check_count
-from simclust.dataset import as_dataset
+from simclust.dataset import as_new_items
 from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
 from simclust.graph.neighbors import find_neighbors
@@ -30,14 +30,16 @@ def pairwise(
     way_out = "use neighbor_graph"
     if other is None:
         matrix = value_matrix(comparison, way_out=way_out)
-    elif comparison.similarity.takes_pairs:
-        matrix = value_matrix(comparison.against(other), way_out=way_out).T
     else:
-        new = comparison.against(as_dataset(other).with_columns_of(dataset))
-        turned = Comparison(
-            new.similarity, new.queries, new.query_ids, workers, new.encoded, new.ids
-        )
-        matrix = value_matrix(turned, way_out=way_out)
+        takes_pairs = comparison.similarity.takes_pairs
+        new = comparison.against(as_new_items(other, dataset, pairwise=takes_pairs))
+        if takes_pairs:
+            matrix = value_matrix(new, way_out=way_out).T
+        else:
+            turned = Comparison(
+                new.similarity, new.queries, new.query_ids, workers, new.encoded, new.ids
+            )
+            matrix = value_matrix(turned, way_out=way_out)
     workers.finish()
     return np.array(matrix) if matrix is comparison.stored else matrix
 

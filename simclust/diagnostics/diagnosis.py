@@ -18,7 +18,7 @@ from simclust.diagnostics.properties.target import Target
 from simclust.graph.comparison import compare
 from simclust.graph.workers import Workers, one_blas_thread
 from simclust.partition.options import check_at_least
-from simclust.tree.matching import class_codes, labels_by_id
+from simclust.tree.matching import class_codes, labels_for
 
 
 def diagnose(
@@ -130,17 +130,7 @@ def _classes(dataset: Dataset, labels: Any) -> tuple[Array, list[Any]]:
     labels = dataset.labels if labels is None else labels
     if labels is None or isinstance(labels, str) or not hasattr(labels, "__len__"):
         raise ValueError("diagnose needs labels: one for each item, or a mapping from ID to label")
-    if hasattr(labels, "iloc") and labels.ndim == 1:  # a Series goes by ID where IDs were given
-        by_id = not isinstance(dataset.ids, range) and set(labels.index) <= set(dataset.ids)
-        labels = labels.to_dict() if by_id or len(labels) != len(dataset) else labels
-    if isinstance(labels, Mapping):
-        labels = labels_by_id(dataset.ids, labels)
-    if getattr(labels, "ndim", 1) != 1 or len(labels) != len(dataset):
-        raise ValueError(
-            f"labels of shape {np.shape(labels)} do not fit {len(dataset)} items; give one label "
-            "an item, None where it is unknown, or a mapping from ID to label"
-        )
-    labels = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    labels = labels_for(dataset.ids, labels)
     classes = class_codes(labels)
     if (classes >= 0).sum() < 2:
         raise ValueError(f"diagnose needs at least 2 labelled items, not {(classes >= 0).sum()}")

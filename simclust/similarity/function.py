@@ -69,19 +69,27 @@ class PairFunction(Similarity):
 
     def with_params(self, *values: Any, **named: Any) -> Self:
         """A copy with the function's further arguments bound."""
-        signature = inspect.signature(self.function)
+        configured = copy.copy(self)
+        configured.__dict__.pop("_arguments", None)
+        configured.bound = self.bound | self._by_name(values, named)
+        return configured
+
+    def _by_name(self, values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        try:
+            signature = inspect.signature(self.function)
+        except ValueError:  # some functions written in C have none
+            if values:
+                raise ValueError(f"give the further arguments of {self!r} by name") from None
+            return named
         try:
             given = signature.bind_partial(None, None, *values, **named).arguments
         except TypeError as error:
             raise ValueError(f"{self!r}{signature}: {error}") from None
         names = list(given)[2 : 2 + len(values)]
-        for name in names:
-            if signature.parameters[name].kind is not inspect.Parameter.POSITIONAL_OR_KEYWORD:
-                raise ValueError(f"{self!r}{signature}: further arguments need names of their own")
-        configured = copy.copy(self)
-        configured.__dict__.pop("_arguments", None)
-        configured.bound = self.bound | dict(zip(names, values, strict=True)) | named
-        return configured
+        parameters = (signature.parameters[name] for name in names)
+        if values and (not names or any(p.kind != p.POSITIONAL_OR_KEYWORD for p in parameters)):
+            raise ValueError(f"{self!r}{signature}: further arguments need names of their own")
+        return dict(zip(names, values, strict=True)) | named
 
     @property
     def params(self) -> dict[str, Any]:

@@ -1,13 +1,12 @@
 """The pruning that best matches known labels."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from simclust.arrays import Array
 from simclust.tree import _structure
-from simclust.tree.matching import class_codes, labels_by_id, matched_count
+from simclust.tree.matching import class_codes, labels_for, matched_count
 from simclust.tree.pruning import Pruning
 from simclust.tree.tree import Tree
 
@@ -22,10 +21,8 @@ def best_pruning(tree: Tree, labels: Any) -> Pruning:
     Prices on the classes give bounds that usually meet within a few rounds; an integer programme
     closes any gap for up to 20,000 items. ``error_lower_bound`` equals ``error`` when it is exact.
     """
-    if isinstance(labels, Mapping):
-        labels = labels_by_id(tree.ids, labels)
-    classes = class_codes(labels)
-    if len(classes) != tree.n_leaves or classes.max() < 0:
+    classes = class_codes(labels_for(tree.ids, labels))
+    if classes.max() < 0:
         raise ValueError(f"give one label for each of the {tree.n_leaves} items, not all missing")
     options = _options(tree, classes)
     nodes, matched, bound = _by_prices(tree, classes, options)

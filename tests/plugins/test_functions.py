@@ -204,3 +204,10 @@ def test_other_callables_are_pointed_to_python():
 def test_items_that_are_not_vectors_are_named(items, message):
     with pytest.raises(ValueError, match=message):
         sc.pairwise(items, "euclidean")
+
+
+def test_a_function_with_no_signature_is_saved_and_loaded(tmp_path):
+    smaller = sc.similarity_function(min, symmetric=True, compile=False)
+    result = sc.cluster([1, 2, 8, 9], smaller, k=2, method="average")
+    result.save(tmp_path / "saved")
+    assert (sc.load(tmp_path / "saved", similarity=smaller).labels == result.labels).all()
