@@ -78,7 +78,7 @@ class SimilarityClustering(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the items of ``X``; ``y`` is ignored."""
-        own = {
+        own: dict[str, Any] = {
             "k": self.n_clusters,
             "threshold": self.threshold,
             "method": self.method,
@@ -86,7 +86,7 @@ class SimilarityClustering(ClusterMixin, BaseEstimator):
             "n_jobs": self.n_jobs,
             "random_state": self.random_state,
         }
-        options = {"progress": False} | (self.options or {})
+        options: dict[str, Any] = {"progress": False} | (self.options or {})
         for name in own.keys() & options.keys():
             parameter = "n_clusters" if name == "k" else name
             raise ValueError(f"give the estimator {parameter}=, not {name!r} in options")

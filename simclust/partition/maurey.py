@@ -43,10 +43,8 @@ def maurey(
     n, width = points.rows.shape
     batch = max(1, BATCH_CELLS // (k * max(n, width, tuple_size)))
     if draws is None:
-        tried, batches = (
-            _count_choices(n, k, tuple_size),
-            _every_choice(points, k, tuple_size, batch),
-        )
+        tried = _count_choices(n, k, tuple_size)
+        batches = _every_choice(points, k, tuple_size, batch)
     else:
         tried = check_count("draws", draws)
         batches = _random_choices(points, k, tuple_size, batch, draws, random_state)
@@ -69,15 +67,21 @@ def maurey(
 
 
 def _count_choices(n: int, k: int, size: int) -> int:
-    means = comb(n + size - 1, size)
-    # The binomial is at least this large, and may itself take long to work out.
-    hopeless = min(k, means - k) * (log10(means) - log10(k)) > 20
-    if hopeless or max(comb(means, k) * k, 20 * means) * n > MOST_ASSIGNMENTS:
+    if not _affordable(n, k, size):
+        smaller = next((s for s in range(size - 1, 0, -1) if _affordable(n, k, s)), None)
         raise ValueError(
             f"method 'maurey' would try too many choices of {k} means of {size} among {n:,} "
-            "points; give draws=1000 for its sampled form, or lower tuple_size"
+            f"points; give {f'tuple_size={smaller}, or ' if smaller else ''}draws=1000 for its "
+            "sampled form, or use method='ostrovsky'"
         )
-    return comb(means, k)
+    return comb(comb(n + size - 1, size), k)
+
+
+def _affordable(n: int, k: int, size: int) -> bool:
+    means = comb(n + size - 1, size)
+    # The binomial is at least this large, and may itself take long to work out.
+    hopeless = 20 * means * n > MOST_ASSIGNMENTS or min(k, means - k) * log10(means / k) > 20
+    return not hopeless and comb(means, k) * k * n <= MOST_ASSIGNMENTS
 
 
 def _squares_to_means(points: Points, tuples: Array) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 
-PROBES = 12
 TINY_SQUARE = 1e-280
 
 
@@ -86,16 +85,14 @@ def _rows(comparison: Comparison) -> Any:
     similarity, encoded = comparison.similarity, comparison.encoded
     if (vectors := similarity.vectors(encoded)) is not None:
         return vectors
-    if (placed := similarity.coordinates(encoded)) is not None:
-        return placed[0] if placed[1] == 2 else None
-    if not (similarity.is_distance and is_sparse(encoded)):
+    # Only dense rows have coordinates, so a dense copy of one asks on behalf of sparse rows.
+    asking = encoded[:1].toarray() if is_sparse(encoded) else encoded
+    rows, power = similarity.coordinates(asking) or (None, 0)
+    if power != 2:
         return None
-    # Sparse rows have no hook, so see whether the distance between them is the Euclidean one.
-    items = np.linspace(0, comparison.n - 1, PROBES).astype(np.intp)
-    first, second = np.repeat(items, PROBES), np.tile(items, PROBES)
-    gaps = encoded[first] - encoded[second]
-    same = np.allclose(comparison.pairs(first, second) ** 2, (gaps * gaps).sum(axis=1), atol=0)
-    return encoded if same else None
+    if asking is encoded:
+        return rows
+    return encoded if rows is asking else None
 
 
 def points_for(method: str, comparison: Comparison) -> Points:

@@ -63,7 +63,7 @@ class PairFunction(Similarity):
         self.bound: dict[str, Any] = {}
         if isinstance(function, partial) and not function.args:
             function, self.bound = function.func, dict(function.keywords)
-        self.function = getattr(function, "py_func", function)
+        self.function: Any = getattr(function, "py_func", function)
         self.symmetric, self.is_distance = symmetric, distance
         self.__doc__ = function.__doc__
 

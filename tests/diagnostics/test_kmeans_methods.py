@@ -87,3 +87,23 @@ def test_identical_points_stay_together(options):
 def test_a_similarity_without_vectors_is_refused(options):
     with pytest.raises(ValueError, match="stable_kmedian"):
         sc.cluster(np.eye(4), "manhattan", k=2, **options)
+
+
+def test_maurey_names_only_ways_out_that_work():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    with pytest.raises(ValueError, match="give draws=1000"):
+        loss_of(X, k=8, method="maurey")
+    assert sc.cluster(X, "euclidean", k=8, method="maurey", draws=1000).n_clusters == 8
+    with pytest.raises(ValueError, match="give tuple_size=1, or"):
+        loss_of(X, k=2, method="maurey", tuple_size=3)
+    assert sc.cluster(X, "euclidean", k=2, method="maurey", tuple_size=1).n_clusters == 2
+
+
+def test_sparse_rows_are_euclidean_exactly_where_dense_ones_are():
+    X = np.zeros((100, 2))
+    X[1:4] = [[3, 4], [3, 5], [4, 4]]  # most pairs are as far apart under either distance
+    for rows in X, csr_array(X):
+        with pytest.raises(ValueError, match="no Euclidean"):
+            sc.cluster(rows, "manhattan", k=2, method="ostrovsky")
+        labels = sc.cluster(rows, "rbf", k=2, method="ostrovsky").labels
+        assert np.flatnonzero(labels).tolist() == [1, 2, 3]
