@@ -73,7 +73,7 @@ METHODS = {
     "components": Method("partition.components:components", flat=True, needs_symmetry=False),
     "stable_kmedian": Method("partition.stable:stable_kmedian", flat=True),
     "stable_kmeans": Method("partition.stable:stable_kmeans", flat=True),
-    "stable_minsum": Method("partition.stable:stable_minsum", flat=True),
+    "stable_minsum": Method("partition.minsum:stable_minsum", flat=True),
     "landmark": Method("partition.landmark:landmark", flat=True),
     "ostrovsky": Method("partition.ostrovsky:ostrovsky", flat=True, needs_vectors=True),
     "maurey": Method("partition.maurey:maurey", flat=True, needs_vectors=True),

@@ -9,7 +9,7 @@ import numpy as np
 from simclust.arrays import Array
 from simclust.tree import Pruning, Tree
 from simclust.tree.matching import class_codes
-from simclust.tree.pruning import STRAY_SHARE
+from simclust.tree.splitting import STRAY_SHARE
 from simclust.tree.summaries import item_texts, summarize
 from simclust.tree.tree import Origin
 

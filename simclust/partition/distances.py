@@ -7,6 +7,7 @@ import numpy as np
 from simclust.arrays import Array
 from simclust.graph.comparison import Comparison
 from simclust.graph.dense import value_matrix
+from simclust.graph.exact import exact_lists
 
 METRIC_PROBES = 64
 
@@ -35,6 +36,14 @@ class Distances:
             matrix += ceiling
         np.fill_diagonal(matrix, 0)
         return cls(matrix, ceiling, replace_absent(matrix))
+
+
+def ceiling_of(comparison: Comparison) -> float:
+    """What scores are subtracted from to give distances."""
+    if comparison.sign < 0 or comparison.n == 1:
+        return 0.0
+    best = float(exact_lists(comparison, 1).scores.max())
+    return best if np.isfinite(best) else 0.0
 
 
 def replace_absent(distances: Array) -> float:

@@ -10,10 +10,11 @@ from weakref import WeakSet
 import numpy as np
 
 from simclust.arrays import Array, check_count
+from simclust.tree.covering import checked_nodes, covering, first_items
+from simclust.tree.splitting import main_branches, split_node
 from simclust.tree.tree import Tree
 
 FORMAT, VERSION = "simclust-pruning", 1
-STRAY_SHARE = 0.05  # the page is given this, and follows the same rule
 
 
 class _Edit(NamedTuple):
@@ -54,7 +55,7 @@ class Pruning:
     def __init__(self, tree: Tree, nodes: Iterable[int] | Array) -> None:
         self.tree = tree
         self.observers: WeakSet[Any] = WeakSet()
-        self._clusters = _covering(tree, nodes)
+        self._clusters = covering(tree, nodes)
         self._names: dict[int, str] = {}
         self._done: list[_Edit] = []
         self._undone: list[_Edit] = []
@@ -107,8 +108,8 @@ class Pruning:
             raise ValueError(
                 f"node {node} is the single item {self.tree.ids[node]!r}: it can't be split"
             )
-        parts = _parts(self.tree, node, skip_strays)
-        added = _first_items(self.tree, np.array(parts))
+        parts = split_node(self.tree, node, skip_strays)
+        added = first_items(self.tree, np.array(parts))
         self._edit([node], added)
         return sorted(parts[:2], key=added.__getitem__) + parts[2:]
 
@@ -122,7 +123,7 @@ class Pruning:
         while pending:
             node = pending.pop()
             if node >= self.tree.n_leaves and too_broad(self.tree.members(node)):
-                pending += _parts(self.tree, node, skip_strays)[::-1]
+                pending += split_node(self.tree, node, skip_strays)[::-1]
             else:
                 kept.append(node)
         self.update(kept)
@@ -135,7 +136,7 @@ class Pruning:
         """
         tree = self.tree
         listed = [n for given in nodes for n in (given if isinstance(given, Iterable) else [given])]
-        given = _checked_nodes(tree, listed)
+        given = checked_nodes(tree, listed)
         starts, ends = tree.starts[given], tree.starts[given] + tree.sizes[given]
         top = int(given.max())
         if (given == top).all() and top in self._clusters:
@@ -158,7 +159,7 @@ class Pruning:
 
     def update(self, nodes: Iterable[int] | Array, names: Mapping[Any, str] | None = None) -> None:
         """Move to other clusters of the same tree, and perhaps other names, as one edit."""
-        wanted = _covering(self.tree, nodes)
+        wanted = covering(self.tree, nodes)
         added = {node: first for node, first in wanted.items() if node not in self._clusters}
         self._edit(self._clusters.keys() - wanted.keys(), added, names)
 
@@ -276,61 +277,12 @@ class Pruning:
             observer.pruning_changed()
 
 
-def pruning_of_labels(tree: Tree, labels: Array) -> Pruning:
-    """The pruning of clusters that are nodes of the tree; an item labelled -1 stands alone."""
-    ordered = labels[tree.order]
-    firsts = np.flatnonzero((np.diff(ordered, prepend=-2) != 0) | (ordered < 0))
-    lasts = np.append(firsts[1:], len(labels)) - 1
-    return Pruning(tree, tree.common_ancestors(tree.order[firsts], tree.order[lasts]))
-
-
-def overview(tree: Tree, splits: int = 7) -> Pruning:
+def overview(tree: Tree) -> Pruning:
     """Where to start looking: the clusters of the tree's result, or else its main branches."""
-    if tree.origin is not None:
-        return pruning_of_labels(tree, tree.origin.labels)
-    nodes = [tree.root]
-    while splits and tree.sizes[largest := nodes[tree.sizes[nodes].argmax()]] > 1:
-        nodes.remove(largest)
-        nodes += _parts(tree, largest, skip_strays=True)
-        splits -= 1
-    return Pruning(tree, nodes)
-
-
-def _parts(tree: Tree, node: int, skip_strays: bool) -> list[int]:
-    """The two sides of a split, then the branches that it passed over."""
-    n = tree.n_leaves
-    if not skip_strays:
-        return tree.children[node - n].tolist()
-    children, sizes = tree.children.ravel().data, tree.sizes.data  # quick to index one by one
-    total = sizes[node]
-    least = max(2, STRAY_SHARE * total)
-    forks: list[tuple[int, int]] = []
-    best = 0
-    while node >= n and (not forks or sizes[node] >= 2 * least):
-        large, small = children[2 * (node - n)], children[2 * (node - n) + 1]
-        if sizes[large] < sizes[small]:
-            large, small = small, large
-        forks.append((large, small))
-        # Failing a real fork, take the largest branch in the outer half; a plain chain has none,
-        # and sheds its outer tenth.
-        lead, passed = sizes[small] - sizes[forks[best][1]], total - sizes[large]
-        if sizes[small] >= least:
-            best = len(forks) - 1
-            break
-        if (lead > 0 and 2 * passed <= total) or (lead == 0 and 10 * passed <= total):
-            best = len(forks) - 1
-        node = large
-    return [*forks[best], *(small for _, small in forks[:best])]
-
-
-def _checked_nodes(tree: Tree, nodes: Iterable[int] | Array) -> Array:
-    listed = nodes if isinstance(nodes, np.ndarray) else list(nodes)
-    array = np.asarray(listed)
-    if array.size == 0 or array.ndim != 1:
-        raise ValueError("give a flat list of one node or more")
-    if array.dtype.kind not in "iu" or array.min() < 0 or array.max() > tree.root:
-        array = np.array([check_count("node", node, 0, tree.root) for node in listed])
-    return array.astype(np.intp)
+    if tree.origin is None:
+        return Pruning(tree, main_branches(tree))
+    labels = tree.origin.labels
+    return Pruning(tree, np.append(tree.nodes_of(labels), np.flatnonzero(labels < 0)))
 
 
 def _checked_names(tree: Tree, names: Mapping[Any, str]) -> dict[int, str]:
@@ -342,27 +294,3 @@ def _checked_names(tree: Tree, names: Mapping[Any, str]) -> dict[int, str]:
         if name:
             checked[check_count("node", node, 0, tree.root)] = name
     return checked
-
-
-def _covering(tree: Tree, nodes: Iterable[int] | Array) -> dict[int, int]:
-    """Each node's first item, if the nodes hold every item exactly once."""
-    array = _checked_nodes(tree, nodes)
-    array = array[np.argsort(tree.starts[array], kind="stable")]
-    ends = np.append(0, tree.starts[array] + tree.sizes[array])
-    gaps = np.append(tree.starts[array], tree.n_leaves) - ends
-    for at in np.flatnonzero(gaps)[:1]:
-        if gaps[at] < 0:
-            raise ValueError(
-                f"nodes {array[at - 1]} and {array[at]} overlap; clusters are disjoint"
-            )
-        item = tree.ids[tree.order[ends[at]]]
-        raise ValueError(f"item {item!r} is under none of the nodes; a pruning covers every item")
-    return _first_items(tree, array)
-
-
-def _first_items(tree: Tree, nodes: Array) -> dict[int, int]:
-    """For nodes that together cover one stretch of the tree's order."""
-    nodes = nodes[np.argsort(tree.starts[nodes], kind="stable")]
-    stretch = tree.order[: tree.starts[nodes[-1]] + tree.sizes[nodes[-1]]]
-    firsts = np.minimum.reduceat(stretch, tree.starts[nodes])
-    return dict(zip(nodes.tolist(), firsts.tolist(), strict=True))
