@@ -151,6 +151,11 @@ def as_new_items(data: Any, old: Dataset, *, pairwise: bool) -> Dataset:
     return as_dataset(data.to_numpy())
 
 
+def is_networkx(data: Any) -> bool:
+    """Tell a graph without importing networkx. A DataFrame's columns are attributes too."""
+    return callable(getattr(data, "adjacency", None))
+
+
 def _has_repeats(ids: Sequence[Any]) -> bool:
     try:
         return not isinstance(ids, range) and len(set(ids)) < len(ids)
@@ -180,7 +185,7 @@ def _parts(data: Any, pairwise: bool) -> dict[str, Any]:
     if isinstance(data, Mapping) or hasattr(data, "iloc"):
         values = list(data.values()) if isinstance(data, Mapping) else data.tolist()
         return {"items": values, "ids": list(data.keys())}
-    if hasattr(data, "adjacency"):
+    if is_networkx(data):
         return _from_networkx(data)
     return {"items": _from_collection(data, pairwise)}
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from simclust.api.methods import find_method
 from simclust.arrays import check_count
+from simclust.dataset import Dataset, is_networkx
 from simclust.partition.options import as_seed
 
 
@@ -59,7 +60,7 @@ class Request:
 
     def similarity_for(self, data: Any, similarity: Any) -> Any:
         """Link weights are taken as they are when the caller says how to link or cut them."""
-        as_given = not self.auto or getattr(data, "directed", False)
+        as_given = not self.auto or (isinstance(data, Dataset) and data.directed)
         return weights_as_given(data, similarity) if as_given else similarity
 
     def check_for_tree(self) -> None:
@@ -72,5 +73,5 @@ class Request:
 
 def weights_as_given(data: Any, similarity: Any) -> Any:
     """The caller's similarity or, for a link graph without one, its own weights."""
-    is_graph = getattr(data, "links", None) is True or hasattr(data, "adjacency")
+    is_graph = data.links if isinstance(data, Dataset) else is_networkx(data)
     return "precomputed" if similarity is None and is_graph else similarity

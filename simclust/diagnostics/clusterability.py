@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array, check_count
+from simclust.dataset import Dataset, is_networkx
 from simclust.diagnostics.measures import structure
 from simclust.diagnostics.measures.axes import gram_coordinates, principal_coordinates
 from simclust.diagnostics.measures.findings import Clusterability, Profile
@@ -72,8 +73,9 @@ def clusterability(
     """
     check_at_least("epsilon", epsilon, 0)
     seed = as_seed(random_state)
-    if similarity is None and getattr(data, "similarity", None) is None:
-        similarity = None if hasattr(data, "adjacency") else "euclidean"
+    has_own = data.similarity if isinstance(data, Dataset) else is_networkx(data)
+    if similarity is None and not has_own:
+        similarity = "euclidean"
     workers = Workers(**resources)
     _, comparison = compare(data, similarity, ids=ids, workers=workers)
     ks = _check_ks(k, comparison.n)

@@ -100,3 +100,12 @@ def test_labels_that_are_not_one_an_item_are_refused(labels):
         sc.build_tree(POINTS, "euclidean").best_pruning(labels)
     with pytest.raises(ValueError, match="label"):
         sc.diagnose(POINTS, "euclidean", labels=labels)
+
+
+@pytest.mark.parametrize("name", ["similarity", "directed", "links", "adjacency"])
+def test_a_columns_name_is_not_taken_for_an_attribute(name):
+    frame = pd.DataFrame(POINTS, columns=["x", name])
+    assert sc.cluster(frame, "euclidean", k=2).labels.tolist() == TRUTH
+    assert sc.clusterability(frame, k=2).labels.tolist() == TRUTH
+    with pytest.raises(ValueError, match="say which similarity"):
+        sc.cluster(frame, k=2, method="average")
