@@ -1,7 +1,7 @@
 """Which properties a similarity has with respect to known labels."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -80,8 +80,8 @@ def diagnose(
     check_at_least("epsilon", epsilon, 0, 1)
     check_at_least("budget", budget, 0)
     workers = Workers(**resources)
-    if hasattr(data, "__next__"):  # each similarity reads the items anew
-        data = list(data)
+    # Each similarity reads these anew.
+    data, ids = (list(each) if isinstance(each, Iterator) else each for each in (data, ids))
 
     def examine(similarity: Any) -> Diagnosis:
         dataset, comparison = compare(data, similarity, ids=ids, workers=workers)

@@ -109,3 +109,9 @@ def test_a_columns_name_is_not_taken_for_an_attribute(name):
     assert sc.clusterability(frame, k=2).labels.tolist() == TRUTH
     with pytest.raises(ValueError, match="say which similarity"):
         sc.cluster(frame, k=2, method="average")
+
+
+def test_every_similarity_of_a_diagnosis_gets_the_ids():
+    labels = dict(zip(IDS, TRUTH, strict=True))
+    ranking = sc.diagnose(iter(POINTS), ["euclidean", "rbf"], labels=labels, ids=iter(IDS))
+    assert [report.n_labelled for report in ranking.values()] == [6, 6]

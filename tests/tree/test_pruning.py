@@ -150,3 +150,12 @@ def test_frames_carry_names_and_the_results_representatives():
     assert summary["representative"].tolist() == result.to_frame()["representative"][::2].tolist()
     assert result.tree.to_frame()["size"].tolist() == [2, 2, 4]
     assert repr(result.pruning) == "<Pruning of 4 items into 2 clusters (sizes 2, 2)>"
+
+
+@pytest.mark.filterwarnings("ignore:.*all zero")
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [([[0, 0]] * 3, [0, 1, 2]), ([[1, 0], [0, 0], [1, 0], [0, 0]], [0, 1, 0, 2])],
+)
+def test_items_similar_to_nothing_stand_alone_in_a_results_pruning(rows, labels):
+    assert sc.cluster(rows, "cosine").pruning.labels.tolist() == labels
