@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array, check_count
-from simclust.dataset import as_dataset
+from simclust.dataset import as_new_items
 from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
 from simclust.graph.neighbors import find_neighbors
 from simclust.graph.workers import Workers
+from simclust.partition.options import as_seed
 
 
 def pairwise(
@@ -29,14 +30,16 @@ def pairwise(
     way_out = "use neighbor_graph"
     if other is None:
         matrix = value_matrix(comparison, way_out=way_out)
-    elif comparison.similarity.takes_pairs:
-        matrix = value_matrix(comparison.against(other), way_out=way_out).T
     else:
-        new = comparison.against(as_dataset(other).with_columns_of(dataset))
-        turned = Comparison(
-            new.similarity, new.queries, new.query_ids, workers, new.encoded, new.ids
-        )
-        matrix = value_matrix(turned, way_out=way_out)
+        takes_pairs = comparison.similarity.takes_pairs
+        new = comparison.against(as_new_items(other, dataset, pairwise=takes_pairs))
+        if takes_pairs:
+            matrix = value_matrix(new, way_out=way_out).T
+        else:
+            turned = Comparison(
+                new.similarity, new.queries, new.query_ids, workers, new.encoded, new.ids
+            )
+            matrix = value_matrix(turned, way_out=way_out)
     workers.finish()
     return np.array(matrix) if matrix is comparison.stored else matrix
 
@@ -47,7 +50,7 @@ def neighbor_graph(
     *,
     neighbors: int,
     approximate: bool | None = False,
-    random_state: int | None = 0,
+    random_state: Any = None,
     ids: Any = None,
     **resources: Any,
 ) -> Any:
@@ -58,7 +61,7 @@ def neighbor_graph(
     """
     workers = Workers(**resources)
     _, comparison = compare(data, similarity, ids=ids, workers=workers)
-    graph = value_graph(comparison, neighbors, approximate, random_state or 0)
+    graph = value_graph(comparison, neighbors, approximate, as_seed(random_state))
     workers.finish()
     return graph
 

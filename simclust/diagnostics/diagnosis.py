@@ -1,14 +1,13 @@
 """Which properties a similarity has with respect to known labels."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from simclust.arrays import Array
 from simclust.dataset import Dataset
-from simclust.diagnostics.options import check_number
 from simclust.diagnostics.properties import attraction, separation
 from simclust.diagnostics.properties import noise as noisy
 from simclust.diagnostics.properties.approximation import ASYMMETRIC, Medians
@@ -18,7 +17,8 @@ from simclust.diagnostics.properties.stability import Stability
 from simclust.diagnostics.properties.target import Target
 from simclust.graph.comparison import compare
 from simclust.graph.workers import Workers, one_blas_thread
-from simclust.tree.matching import class_codes, labels_by_id
+from simclust.partition.options import check_at_least
+from simclust.tree.matching import class_codes, labels_for
 
 
 def diagnose(
@@ -74,13 +74,14 @@ def diagnose(
     >>> report["strict_separation"].holds, report["strict_separation"].margin
     (True, 2.0)
     """
-    for name, share in ("noise", noise), ("large", large), ("epsilon", epsilon):
-        check_number(name, 0 if share is None else share, 0, 1)
-    for name, value, low in ("radius", radius or 0, 0), ("c", c, 1), ("budget", budget, 0):
-        check_number(name, value, low)
+    for name, value, high in ("noise", noise, 1), ("large", large, 1), ("radius", radius, math.inf):
+        check_at_least(name, 0 if value is None else value, 0, high)
+    check_at_least("c", c, 1)
+    check_at_least("epsilon", epsilon, 0, 1)
+    check_at_least("budget", budget, 0)
     workers = Workers(**resources)
-    if hasattr(data, "__next__"):  # each similarity reads the items anew
-        data = list(data)
+    # Each similarity reads these anew.
+    data, ids = (list(each) if isinstance(each, Iterator) else each for each in (data, ids))
 
     def examine(similarity: Any) -> Diagnosis:
         dataset, comparison = compare(data, similarity, ids=ids, workers=workers)
@@ -129,17 +130,7 @@ def _classes(dataset: Dataset, labels: Any) -> tuple[Array, list[Any]]:
     labels = dataset.labels if labels is None else labels
     if labels is None or isinstance(labels, str) or not hasattr(labels, "__len__"):
         raise ValueError("diagnose needs labels: one for each item, or a mapping from ID to label")
-    if hasattr(labels, "iloc") and labels.ndim == 1:  # a Series goes by ID where IDs were given
-        by_id = not isinstance(dataset.ids, range) and set(labels.index) <= set(dataset.ids)
-        labels = labels.to_dict() if by_id or len(labels) != len(dataset) else labels
-    if isinstance(labels, Mapping):
-        labels = labels_by_id(dataset.ids, labels)
-    if getattr(labels, "ndim", 1) != 1 or len(labels) != len(dataset):
-        raise ValueError(
-            f"labels of shape {np.shape(labels)} do not fit {len(dataset)} items; give one label "
-            "an item, None where it is unknown, or a mapping from ID to label"
-        )
-    labels = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    labels = labels_for(dataset.ids, labels)
     classes = class_codes(labels)
     if (classes >= 0).sum() < 2:
         raise ValueError(f"diagnose needs at least 2 labelled items, not {(classes >= 0).sum()}")
