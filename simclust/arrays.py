@@ -13,6 +13,29 @@ def is_sparse(data: object) -> bool:
     return hasattr(data, "tocsr")
 
 
+def csr_arrays(matrix: Any) -> tuple[Array, Array, Array]:
+    """(indptr, indices, data) in the types that the kernels take."""
+    return (
+        matrix.indptr.astype(np.intp, copy=False),
+        matrix.indices.astype(np.intc, copy=False),
+        matrix.data.astype(np.float64, copy=False),
+    )
+
+
+def to_csr(starts: Array, columns: Array, values: Array, width: int) -> Any:
+    """A CSR matrix on these arrays. SciPy would widen the columns to the type of ``starts``."""
+    from scipy.sparse import csr_array
+
+    starts = starts.astype(np.intc if starts[-1] < 2**31 else np.int64)
+    return csr_array((values, columns, starts), shape=(len(starts) - 1, width))
+
+
+def rows_to_csr(values: Array, columns: Array, keep: Array, width: int) -> Any:
+    """The entries to ``keep``, from tables of values and their columns."""
+    starts = np.concatenate([[0], np.cumsum(np.count_nonzero(keep, axis=1))])
+    return to_csr(starts, columns[keep], values[keep], width)
+
+
 def renumber(labels: Array) -> Array:
     """Number clusters by first appearance; negative labels become -1."""
     labels = np.asarray(labels)

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from simclust.similarity import Array, InnerProduct, check_count, is_sparse, kernel
+from simclust.similarity import InnerProduct, check_count, is_sparse, pruned_product
 from simclust_plugins.inner_products import unit_rows
 from simclust_plugins.precomputed import Precomputed
 from simclust_plugins.topics import TopicGraph
@@ -59,10 +59,10 @@ class Walk(TopicGraph, InnerProduct):
             for _ in range(self.steps - 1):
                 profiles = step @ profiles
             return unit_rows(profiles, None)
-        rows = (np.arange(len(degrees) + 1), np.arange(len(degrees), dtype=np.int32), linked * 1.0)
+        profiles = csr_array(diags_array(linked * 1.0))
         for _ in range(self.steps):
-            rows = _step(step.indptr, step.indices, step.data, *rows)
-        return unit_rows(csr_array(rows[::-1], step.shape).sorted_indices(), None)
+            profiles = pruned_product(step, profiles, PROFILE_NODES)
+        return unit_rows(profiles.sorted_indices(), None)
 
     def neighbor_count(self, n_items: int) -> int:
         return min(100, max(5, n_items // 2)) if n_items <= EXACT_NODES else PROFILE_NODES
@@ -77,36 +77,3 @@ def _as_links(matrix: Any) -> Any:
     if (matrix.data if is_sparse(matrix) else matrix).min(initial=0) < 0:
         raise ValueError("a walk needs link weights of 0 or more; for others use 'precomputed'")
     return csr_array(matrix, dtype=np.float64)
-
-
-@kernel
-def _step(
-    starts: Array, targets: Array, weights: Array, row_starts: Array, nodes: Array, masses: Array
-) -> tuple[Array, Array, Array]:
-    """Mix the profiles of each node's neighbours, keeping the largest entries."""
-    count = len(starts) - 1
-    new_starts = np.zeros(count + 1, np.int64)
-    new_nodes = np.empty(count * PROFILE_NODES, np.int32)
-    new_masses = np.empty(count * PROFILE_NODES)
-    sums, touched = np.zeros(count), np.empty(count + 1, np.int32)
-    for node in range(count):
-        reached = 0
-        for link in range(starts[node], starts[node + 1]):
-            for entry in range(row_starts[targets[link]], row_starts[targets[link] + 1]):
-                mass = weights[link] * masses[entry]
-                touched[reached] = nodes[entry]
-                reached += (sums[nodes[entry]] == 0) & (mass > 0)
-                sums[nodes[entry]] += mass
-        floor, filled = 0.0, new_starts[node]
-        if reached > PROFILE_NODES:
-            floor = np.partition(sums[touched[:reached]], reached - PROFILE_NODES)[-PROFILE_NODES]
-        for ties in (False, True):
-            for other in touched[:reached]:
-                if (sums[other] == floor if ties else sums[other] > floor) and (
-                    filled < new_starts[node] + PROFILE_NODES
-                ):
-                    new_nodes[filled], new_masses[filled] = other, sums[other]
-                    filled += 1
-        sums[touched[:reached]] = 0
-        new_starts[node + 1] = filled
-    return new_starts, new_nodes[: new_starts[-1]], new_masses[: new_starts[-1]]

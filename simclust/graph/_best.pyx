@@ -1,10 +1,9 @@
-"""Fills lists of best neighbours from tiles, scattered pairs or sparse products."""
+"""Fills lists of best neighbours from tiles or scattered pairs."""
 
 import numpy as np
 
-from libc.math cimport INFINITY
 from libc.stdint cimport uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from simclust._types cimport real, wide_void
 from simclust.graph._heap cimport beats, offer_one, replace_worst, sort_heap
@@ -103,81 +102,3 @@ def sort_lists(double[:, ::1] scores, int[:, ::1] best):
     with nogil:
         for row in range(best.shape[0]):
             sort_heap(&scores[row, 0], &best[row, 0], best.shape[1])
-
-
-def best_products(tuple queries, tuple postings, const int[::1] own, int n, int size):
-    """Sorted lists of the largest inner products of non-negative sparse rows.
-
-    ``queries`` and ``postings`` (the transposed items) are (indptr, indices, data). Row i skips
-    item ``own[i]``.
-    """
-    cdef const Py_ssize_t[::1] starts = queries[0], posting_starts = postings[0]
-    cdef const int[::1] terms = queries[1], holders = postings[1]
-    cdef const double[::1] weights = queries[2], posting_weights = postings[2]
-    score_lists = np.full((own.shape[0], size), -INFINITY)
-    item_lists = np.full((own.shape[0], size), -1, np.intc)
-    cdef double[:, ::1] scores = score_lists
-    cdef int[:, ::1] best = item_lists
-    cdef double[::1] sums = np.zeros(n)
-    cdef int[::1] touched = np.empty(n + 1, np.intc), stamp = np.full(n, -1, np.intc)
-    cdef Py_ssize_t row, entry, at, count, visits
-    cdef int item
-    cdef double weight, floor
-    with nogil:
-        for row in range(own.shape[0]):
-            visits = count = 0
-            for entry in range(starts[row], starts[row + 1]):
-                visits += posting_starts[terms[entry] + 1] - posting_starts[terms[entry]]
-            for entry in range(starts[row], starts[row + 1]):
-                weight = weights[entry]
-                for at in range(posting_starts[terms[entry]], posting_starts[terms[entry] + 1]):
-                    sums[holders[at]] += weight * posting_weights[at]
-                if visits < n:
-                    for at in range(posting_starts[terms[entry]], posting_starts[terms[entry] + 1]):
-                        touched[count] = holders[at]
-                        count += stamp[holders[at]] != row
-                        stamp[holders[at]] = <int>row
-            for item in range(n if visits >= n else 0):
-                touched[count] = item
-                count += sums[item] > 0
-            floor = rough_floor(&sums[0], &touched[0], count, size + 1)
-            for at in range(count):
-                item = touched[at]
-                if sums[item] >= floor and sums[item] > 0 and item != own[row]:
-                    offer_one(&scores[row, 0], &best[row, 0], size, sums[item], item)
-            item = 0
-            while best[row, 0] < 0 and item < n:
-                if sums[item] == 0 and item != own[row]:
-                    replace_worst(&scores[row, 0], &best[row, 0], size, 0, item)
-                item += 1
-            for at in range(count):
-                sums[touched[at]] = 0
-            sort_heap(&scores[row, 0], &best[row, 0], size)
-    return score_lists, item_lists
-
-
-cdef double rough_floor(
-    const double* sums, const int* items, Py_ssize_t count, Py_ssize_t wanted
-) noexcept nogil:
-    # A value that at least `wanted` sums reach, from a histogram of their leading bits: the
-    # exponent and five bits of the fraction.
-    cdef int histogram[2048]
-    cdef uint64_t bits, top = 0
-    cdef Py_ssize_t at, step, reached = 0
-    cdef double floor
-    if count <= 2 * wanted:
-        return 0
-    memset(histogram, 0, sizeof(histogram))
-    for at in range(count):
-        memcpy(&bits, &sums[items[at]], 8)
-        top = max(top, bits >> 47)
-    for at in range(count):
-        memcpy(&bits, &sums[items[at]], 8)
-        histogram[min(<Py_ssize_t>(top - (bits >> 47)), 2047)] += 1
-    for step in range(2047):
-        reached += histogram[step]
-        if reached >= wanted:
-            bits = (top - step) << 47
-            memcpy(&floor, &bits, 8)
-            return floor
-    return 0

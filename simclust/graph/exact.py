@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, is_sparse
-from simclust.graph import _best
+from simclust.arrays import Array, csr_arrays, is_sparse
 from simclust.graph.comparison import Comparison
 from simclust.graph.folding import fold_tiles
 from simclust.graph.lists import BestLists
 from simclust.graph.points import point_lists
+from simclust.similarity._products import best_products
 
 SPARSE_ROWS = 256
 
@@ -48,15 +48,6 @@ def _from_graph(comparison: Comparison, size: int) -> BestLists:
     return lists.sort()
 
 
-def csr_arrays(matrix: Any) -> tuple[Array, Array, Array]:
-    """(indptr, indices, data) in the types that the kernels take."""
-    return (
-        matrix.indptr.astype(np.intp, copy=False),
-        matrix.indices.astype(np.intc, copy=False),
-        matrix.data.astype(np.float64, copy=False),
-    )
-
-
 def suits_postings(vectors: Any) -> bool:
     return is_sparse(vectors) and vectors.data.min(initial=0) >= 0
 
@@ -72,12 +63,12 @@ def from_postings(
         comparison.n,
         size,
     )
-    lists = BestLists.empty(len(own), size)
+    lists = BestLists(np.empty((len(own), size)), np.empty((len(own), size), np.intc))
     parts = [slice(start, start + SPARSE_ROWS) for start in range(0, len(own), SPARSE_ROWS)]
     for number, (scores, neighbors) in comparison.workers.stream(
         _multiply_rows, shared, parts.__getitem__, [1] * len(parts), "Comparing", lambda: shared
     ):
-        lists.scores[parts[number]] = np.minimum(scores, comparison.similarity.bounds[1])
+        np.minimum(scores, comparison.similarity.bounds[1], out=lists.scores[parts[number]])
         lists.items[parts[number]] = neighbors
     return lists
 
@@ -85,4 +76,4 @@ def from_postings(
 def _multiply_rows(shared: tuple[Any, ...], part: slice) -> tuple[Array, Array]:
     (starts, terms, weights), postings, own, n, size = shared
     queries = starts[part.start : part.stop + 1], terms, weights
-    return _best.best_products(queries, postings, own[part], n, size)
+    return best_products(queries, postings, own[part], n, size)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, is_sparse
+from simclust.arrays import Array, csr_arrays, is_sparse, to_csr
+from simclust.graph import _links
 from simclust.graph.comparison import Comparison
-from simclust.graph.exact import csr_arrays
 from simclust.graph.lists import BestLists
 from simclust.graph.points import suits_kd_tree
 
@@ -38,10 +38,7 @@ class Links:
 
     @cached_property
     def components(self) -> Array:
-        from scipy.sparse.csgraph import connected_components
-
-        connection = "strong" if self.symmetric else "weak"  # the same, without a transpose
-        return connected_components(self.weights, connection=connection)[1].astype(np.intp)
+        return _links.components(self.arrays, self.symmetric)
 
 
 def declares_graph(comparison: Comparison) -> bool:
@@ -64,16 +61,16 @@ def neighbor_count(comparison: Comparison) -> int:
 def link_neighbors(comparison: Comparison, lists: BestLists) -> Links:
     """Weigh each item's neighbours as the similarity says, or by how near they are."""
     listed = lists.items >= 0
-    weights = comparison.similarity.graph_weights(
-        np.where(listed, comparison.sign * lists.scores, 0)
-    )
+    values = lists.scores if listed.all() else np.where(listed, lists.scores, 0)
+    weights = comparison.similarity.graph_weights(comparison.sign * values)
     local = weights is None
     if weights is None:
         if comparison.sign > 0 and comparison.similarity.bounds[0] == 0:
             listed &= lists.scores > 0
         weights = listed * _nearness(comparison, lists.scores, listed)
-    directed = lists.to_csr(weights / 2, weights > 0)
-    return Links(directed + directed.T, local)
+    weights = np.ascontiguousarray(weights, np.float64).reshape(listed.shape)
+    graph = _links.both_ways(np.ascontiguousarray(lists.items), weights)
+    return Links(to_csr(*graph, comparison.n), local)
 
 
 def _nearness(comparison: Comparison, scores: Array, listed: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array
+from simclust.arrays import Array, rows_to_csr
 from simclust.graph import _best
 
 
@@ -38,12 +38,8 @@ class BestLists:
 
     def to_csr(self, values: Array, keep: Array | None = None) -> Any:
         """A square matrix with ``values`` at the listed neighbours, or at those to ``keep``."""
-        from scipy.sparse import csr_array
-
         keep = self.items >= 0 if keep is None else keep & (self.items >= 0)
-        starts = np.concatenate([[0], np.cumsum(keep.sum(axis=1))])
-        starts = starts.astype(np.intc if starts[-1] < 2**31 else np.int64)
-        return csr_array((values[keep], self.items[keep], starts), shape=(len(keep), len(keep)))
+        return rows_to_csr(values, self.items, keep, len(keep))
 
     def among(self, kept: Array) -> "BestLists":
         """The sorted lists of some items, renumbered; other neighbours become unused places."""

@@ -35,6 +35,7 @@ cdef struct Row:
     Links links
     Index* index
     int seen, idle
+    bint loaded
 
 
 cdef int reserve(Links* links, Py_ssize_t room) except -1 nogil:
@@ -98,24 +99,19 @@ cdef class GraphRows(Clusters):
 
     cdef Row* rows
     cdef int[::1] slot
+    cdef const Py_ssize_t[::1] starts
+    cdef const int[::1] targets
+    cdef const double[::1] totals
 
     def __init__(
         self, const Py_ssize_t[::1] starts, const int[::1] targets, const double[::1] totals, sizes
     ):
-        cdef Py_ssize_t i, entry
-        cdef Links* links
         super().__init__(sizes)
+        self.starts, self.targets, self.totals = starts, targets, totals
         self.slot = np.full(self.n, -1, np.intc)
         self.rows = <Row*>calloc(self.n, sizeof(Row))
         if self.rows == NULL:
             raise MemoryError
-        with nogil:
-            for i in range(self.n):
-                links = &self.rows[i].links
-                reserve(links, starts[i + 1] - starts[i])
-                for entry in range(starts[i], starts[i + 1]):
-                    links.at[links.count] = Link(totals[entry], targets[entry], 0)
-                    links.count += 1
 
     def __dealloc__(self):
         cdef Py_ssize_t i
@@ -146,6 +142,8 @@ cdef class GraphRows(Clusters):
 
     cdef int combine(self, int kept, int gone) except -1 nogil:
         cdef int large = kept, small = gone
+        load(self, kept)
+        load(self, gone)
         if self.rows[gone].links.count > self.rows[kept].links.count:
             large, small = gone, kept
         cdef Row* row = &self.rows[large]
@@ -172,11 +170,24 @@ cdef class GraphRows(Clusters):
         return 0
 
 
+cdef int load(GraphRows self, int cluster) except -1 nogil:
+    # Rows are copied only when first needed, so that most can reuse the memory of merged ones.
+    cdef Row* row = &self.rows[cluster]
+    cdef Py_ssize_t at, start = self.starts[cluster]
+    if not row.loaded:
+        reserve(&row.links, self.starts[cluster + 1] - start)
+        row.links.count, row.loaded = self.starts[cluster + 1] - start, True
+        for at in range(row.links.count):
+            row.links.at[at] = Link(self.totals[start + at], self.targets[start + at], 0)
+    return 0
+
+
 cdef int refresh(GraphRows self, int cluster) except -1 nogil:
     cdef Row* row = &self.rows[cluster]
     cdef Py_ssize_t merge, missed = self.merges - row.seen
     cdef int entry
     cdef double total
+    load(self, cluster)
     if row.index != NULL and (
         missed > row.links.count // 4
         or row.links.count + missed >= row.index.mask // 2

@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, is_sparse
+from simclust.arrays import Array, csr_arrays, is_sparse
 from simclust.dataset import Condensed
 from simclust.graph.comparison import Comparison
 from simclust.graph.dense import WAY_OUT, matrix_bytes, value_matrix
-from simclust.graph.exact import csr_arrays
 from simclust.hierarchy._graph_rows import GraphRows
 from simclust.hierarchy._matrix_rows import MatrixRows
 from simclust.hierarchy.mean_vectors import link_vectors

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, is_sparse
+from simclust.arrays import Array, csr_arrays, is_sparse
 from simclust.graph.comparison import Comparison
-from simclust.graph.exact import csr_arrays, exact_lists
+from simclust.graph.exact import exact_lists
 from simclust.graph.workers import Workers
 from simclust.hierarchy._mean_vectors import CANDIDATES, DenseMeans, SparseMeans
 from simclust.similarity import InnerProduct

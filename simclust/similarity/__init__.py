@@ -8,6 +8,7 @@ from simclust.similarity.function import similarity_function
 from simclust.similarity.inner_product import InnerProduct
 from simclust.similarity.items import ItemError, as_strings, as_vectors
 from simclust.similarity.jit import kernel
+from simclust.similarity.products import pruned_product
 from simclust.similarity.registry import get_similarity
 from simclust.similarity.stored import Lookup, Rows
 
@@ -26,6 +27,7 @@ __all__ = [
     "get_similarity",
     "is_sparse",
     "kernel",
+    "pruned_product",
     "runs",
     "similarity_function",
 ]
