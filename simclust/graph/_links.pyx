@@ -5,7 +5,7 @@ import numpy as np
 from simclust._types cimport find_root
 
 
-def both_ways(const int[:, ::1] neighbors, const double[:, ::1] weights):
+def undirected(const int[:, ::1] neighbors, const double[:, ::1] weights):
     """The graph in which a pair has the mean of its two directions' positive weights."""
     cdef Py_ssize_t item, place, at, first, filled = 0, n = neighbors.shape[0]
     cdef Py_ssize_t[::1] starts = np.zeros(n + 1, np.intp), slots = np.full(n, -1, np.intp)

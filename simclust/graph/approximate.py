@@ -8,9 +8,9 @@ import numpy as np
 from simclust.arrays import Array
 from simclust.graph import _descent
 from simclust.graph.comparison import Comparison
-from simclust.graph.exact import from_postings, suits_postings
 from simclust.graph.lists import BestLists
 from simclust.graph.vector_index import index_candidates
+from simclust.graph.whole_rows import from_postings, suits_postings
 
 LEAST_KEPT = 20  # shorter lists get stuck in local optima
 FOLLOWED = 10  # neighbours each way whose own neighbours are tried

@@ -1,17 +1,14 @@
 """Exact best lists, in memory linear in the number of items."""
 
-from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, csr_arrays, is_sparse
+from simclust.arrays import Array, is_sparse
 from simclust.graph.comparison import Comparison
 from simclust.graph.folding import fold_tiles
 from simclust.graph.lists import BestLists
-from simclust.graph.points import point_lists
-from simclust.similarity._products import best_products
-
-SPARSE_ROWS = 256
+from simclust.graph.points import point_lists, suits_kd_tree
+from simclust.graph.whole_rows import from_piles, from_postings, suits_piles, suits_postings
 
 
 def exact_lists(comparison: Comparison, size: int, own: Array | None = None) -> BestLists:
@@ -37,6 +34,10 @@ def exact_lists(comparison: Comparison, size: int, own: Array | None = None) -> 
 
 def lists_outside(comparison: Comparison, size: int, row_groups: Array, groups: Array) -> BestLists:
     """Each row's best columns among those of other groups."""
+    if suits_piles(comparison, size) and not (
+        suits_kd_tree(comparison) and 20 * size < comparison.n
+    ):
+        return from_piles(comparison, size, row_groups, groups)
     found = point_lists(comparison, size, row_groups, groups)
     return fold_tiles(comparison, size, row_groups, groups) if found is None else found
 
@@ -46,34 +47,3 @@ def _from_graph(comparison: Comparison, size: int) -> BestLists:
     lists, other = BestLists.empty(comparison.n, size), links.row != links.col
     lists.offer(links.row[other], links.col[other], comparison.sign * links.data[other])
     return lists.sort()
-
-
-def suits_postings(vectors: Any) -> bool:
-    return is_sparse(vectors) and vectors.data.min(initial=0) >= 0
-
-
-def from_postings(
-    comparison: Comparison, queries: Any, postings: Any, size: int, own: Array
-) -> BestLists:
-    """Best inner products through an inverted index: a CSR matrix of columns by items."""
-    shared = (
-        csr_arrays(queries),
-        csr_arrays(postings),
-        own.astype(np.intc),
-        comparison.n,
-        size,
-    )
-    lists = BestLists(np.empty((len(own), size)), np.empty((len(own), size), np.intc))
-    parts = [slice(start, start + SPARSE_ROWS) for start in range(0, len(own), SPARSE_ROWS)]
-    for number, (scores, neighbors) in comparison.workers.stream(
-        _multiply_rows, shared, parts.__getitem__, [1] * len(parts), "Comparing", lambda: shared
-    ):
-        np.minimum(scores, comparison.similarity.bounds[1], out=lists.scores[parts[number]])
-        lists.items[parts[number]] = neighbors
-    return lists
-
-
-def _multiply_rows(shared: tuple[Any, ...], part: slice) -> tuple[Array, Array]:
-    (starts, terms, weights), postings, own, n, size = shared
-    queries = starts[part.start : part.stop + 1], terms, weights
-    return best_products(queries, postings, own[part], n, size)

@@ -69,7 +69,7 @@ def link_neighbors(comparison: Comparison, lists: BestLists) -> Links:
             listed &= lists.scores > 0
         weights = listed * _nearness(comparison, lists.scores, listed)
     weights = np.ascontiguousarray(weights, np.float64).reshape(listed.shape)
-    graph = _links.both_ways(np.ascontiguousarray(lists.items), weights)
+    graph = _links.undirected(np.ascontiguousarray(lists.items), weights)
     return Links(to_csr(*graph, comparison.n), local)
 
 

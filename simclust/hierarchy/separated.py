@@ -25,10 +25,9 @@ def separated_sets(
 
     Large sets made of whole components are left out: joining components keeps them anyway.
     """
-    lists = lists.first(LISTED)
-    tables = _small_sets(lists)
-    if large and (lists.items >= 0).all():
-        found = _LargeSets(comparison, lists.items, components).find()
+    tables = _small_sets(lists.first(LISTED))
+    if large and (lists.items[:, :LISTED] >= 0).all():
+        found = _LargeSets(comparison, lists, components).find()
         tables += [members[None] for members in sorted(found, key=len)]
     return tables
 
@@ -56,20 +55,23 @@ class _LargeSets:
     """No neighbour list leaves a large separated set, so it holds a sink of the directed graph,
     and is the start of that sink's items' orderings of all items."""
 
-    def __init__(self, comparison: Comparison, neighbors: Array, components: Array) -> None:
-        self.comparison, self.neighbors, self.components = comparison, neighbors, components
+    def __init__(self, comparison: Comparison, lists: BestLists, components: Array) -> None:
+        self.comparison, self.lists, self.components = comparison, lists, components
+        self.neighbors = np.ascontiguousarray(lists.items[:, :LISTED])
         self.values_left = min(MOST_VALUES, max(comparison.n**2 // 8, MOST_VALUES // 10))
         self.place = np.zeros(comparison.n, np.intp)
         self.found: list[Array] = []
 
     def find(self) -> list[Array]:
         parts, everything = groups_of(self.components), np.arange(self.comparison.n)
+        covered = np.zeros(self.comparison.n, bool)
         for pivot in self._sinks():
             part = parts[self.components[pivot]]
             # Looking within the component first is cheap, and usually finds nothing.
             sets = self._around(pivot, part)
             for members in self._around(pivot, everything) if sets and len(parts) > 1 else sets:
-                shared = [int(np.isin(other, members).sum()) for other in self.found]
+                covered[:], covered[members] = False, True
+                shared = [np.count_nonzero(covered[other]) for other in self.found]
                 pairs = list(zip(shared, map(len, self.found), strict=True))
                 if all(
                     s in (0, len(members), size) and not s == size == len(members)
@@ -110,6 +112,10 @@ class _LargeSets:
         sets: list[Array] = []
         asked = {0}
         for end in np.flatnonzero(possible):
+            if end < self.lists.items.shape[1]:
+                if self._list_each_other(order[: end + 1]):
+                    sets.append(order[: end + 1])
+                continue
             for probe in np.linspace(end, 0, PROBES).astype(int).tolist():
                 if possible[end] and probe not in asked:
                     if self.values_left <= 0:
@@ -121,6 +127,16 @@ class _LargeSets:
             if possible[end]:
                 sets.append(order[: end + 1])
         return sets
+
+    def _list_each_other(self, members: Array) -> bool:
+        """Whether each member's list starts with all the others, and then drops."""
+        others, inside = len(members) - 1, np.zeros(self.comparison.n + 1, bool)
+        inside[members] = True
+        return all(
+            inside[self.lists.items[rows, :others]].all()
+            and (self.lists.scores[rows, others - 1] > self.lists.scores[rows, others]).all()
+            for rows in (members[-PROBES:], members)
+        )
 
 
 def separated_pruning(comparison: Comparison, tree: Tree, k: int, least: int) -> Array | None:

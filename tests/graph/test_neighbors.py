@@ -28,11 +28,11 @@ def check_against_sorting(data, name, neighbors):
     st.sampled_from([1, 3, 20]),
     st.sampled_from([2, 5, 1000]),
     st.sampled_from(["euclidean", "manhattan", "linear"]),
-    st.integers(1, 8),
+    st.one_of(st.integers(1, 8), st.integers(32, 290)),
 )
 def test_neighbours_of_vectors_equal_sorting_ties_included(seed, n, width, levels, name, neighbors):
     check_against_sorting(
-        np.random.default_rng(seed).integers(levels, size=(n, width)), name, neighbors
+        np.random.default_rng(seed).integers(levels, size=(n, width)), name, min(neighbors, n - 1)
     )
 
 
@@ -41,7 +41,7 @@ def test_neighbours_of_vectors_equal_sorting_ties_included(seed, n, width, level
     seeds,
     st.sampled_from([0.01, 0.3]),
     st.sampled_from(["linear", "containment"]),
-    st.integers(1, 30),
+    st.integers(1, 299),
 )
 def test_neighbours_of_sparse_rows_equal_sorting(seed, density, name, neighbors):
     rows = sparse.random_array((300, 40), density=density, rng=seed, format="csr")

@@ -1,6 +1,6 @@
 """``auto`` on a graph of neighbours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from operator import itemgetter
 
@@ -27,7 +27,7 @@ from simclust.tree.regraft import impose, regraft
 
 SMALL_SHARE = 0.2  # of the mean cluster size: smaller branches are set aside at first
 SMALL_SHARES = (0.1, SMALL_SHARE, 0.3)
-LADDER_STEP, LADDER_PATIENCE = 1.35, 3
+LADDER_STEP, STRIDE = 1.35, 3
 SURELY_A_CLUSTER = 10
 CLOSE, LEAST_MERIT = 0.98, 0.1
 
@@ -185,8 +185,8 @@ class OnGraph:
         return self._settle(cut), cut
 
     def _climb(self, merit: Callable[[Links, Array], float]) -> tuple[Array, Array]:
-        """Try ever more clusters until their merit stops rising; take the fewest that come
-        close to the best."""
+        """Try ever more clusters in long strides until their merit stops rising, then the rungs
+        around the peak; take the fewest clusters that come close to the best."""
         most = max(1, self.comparison.n // 2)
         ladder = np.unique(
             np.geomspace(1, most, 2 + int(np.log(most) / np.log(LADDER_STEP))).round()
@@ -198,13 +198,21 @@ class OnGraph:
             labels = self._settle(cut)
             return merit(self.links, labels), labels, cut
 
-        tried: list[tuple[float, Array, Array]] = []
-        for start in range(0, len(ladder), 2):
-            tried += self.comparison.workers.run(attempt, ladder[start : start + 2])
-            best = max(gain for gain, _, _ in tried)
+        tried: dict[int, tuple[float, Array, Array]] = {}
+
+        def try_rungs(rungs: Iterable[int]) -> float:
+            new = sorted({*rungs}.intersection(range(len(ladder))) - tried.keys())
+            tried.update(zip(new, self.comparison.workers.run(attempt, ladder[new]), strict=True))
+            return max(gain for gain, _, _ in tried.values())
+
+        for start in range(0, len(ladder) + STRIDE, 2 * STRIDE):
+            best = try_rungs(min(rung, len(ladder) - 1) for rung in (start, start + STRIDE))
             # Too few clusters can all collapse into one, so a peak that low is no peak.
-            if best > LEAST_MERIT and all(
-                gain < CLOSE * best for gain, _, _ in tried[-LADDER_PATIENCE:]
-            ):
+            if best > LEAST_MERIT and tried[max(tried)][0] < CLOSE * best:
                 break
-        return next(found for found in tried if found[0] >= min(CLOSE * best, best))[1:]
+        while True:
+            count, peak = len(tried), max(tried, key=lambda rung: tried[rung][0])
+            fewest = min(rung for rung in tried if tried[rung][0] >= min(CLOSE * best, best))
+            best = try_rungs([fewest - 1, peak - 1, peak + 1])
+            if len(tried) == count:
+                return tried[fewest][1:]
