@@ -1,89 +1,105 @@
-"""Every method, similarity and export at three sizes: python -m benchmarks.sweep [N ...]
+"""Every method, similarity, reader and export, through each interface, at three sizes.
 
 It looks for paths that are slow or grow too fast, on ordinary and on awkward inputs. Each job
-runs once, in a child that is stopped after 30 seconds.
+runs once, in a child process. A cell is seconds in Python / the estimator / the command line.
 """
 
+import argparse
 import multiprocessing
+import re
+import subprocess
 import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
-from functools import partial
-
-import numpy as np
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
 
 import simclust as sc
-from benchmarks import inputs
+from benchmarks.samples import samples, usual_suffix, write
 from simclust.api.methods import METHODS
 from simclust.io import export
+from simclust.io.exports import EXPORTS
 
-PATIENCE = 30
-EXPORTS = ("tsv", "csv", "xlsx", "json", "graphml", "newick", "mmseqs")
-
-
-def jobs(n: int) -> dict[str, Callable[[], object]]:
-    rng, points, wide = (
-        np.random.default_rng(1),
-        inputs.blobs(n, 16, 8)[0],
-        inputs.blobs(n, 96, 8)[0],
-    )
-    texts, proteins = inputs.documents(n, k=8)[0], inputs.proteins(n)
-    awkward = {
-        "ties": rng.integers(2, size=(n, 24)).astype(float),
-        "duplicates": points[rng.integers(20, size=n)],
-        "chain": np.column_stack([np.arange(n) ** 2.0, np.full(n, n**2.0)]),
-    }
-    data = dict.fromkeys(
-        ["euclidean", "manhattan", "rbf", "laplacian", "linear", "polynomial"], points
-    )
-    data |= dict.fromkeys(["tfidf", "jaccard", "containment"], texts)
-    data |= {
-        "cosine": wide,
-        "edit_distance": [text[:20] for text in texts],
-        "walk": inputs.communities(n),
-    }
-    data |= {"precomputed": data["walk"], "spectrum": proteins, "smith_waterman": proteins}
-    uneven = [s[: 10 + i % 50] if i % 100 else s * 12 for i, s in enumerate(proteins)]
-    with_k = partial(sc.cluster, k=8)
-    return {
-        **{f"auto, {name}": partial(with_k, items, name) for name, items in data.items()},
-        "auto, uneven proteins": partial(with_k, uneven, "smith_waterman"),
-        "estimator": lambda: sc.SimilarityClustering(8, similarity="euclidean").fit(points),
-        **{
-            f"method {name}": partial(sc.cluster, points, "euclidean", method=name, **_stop(name))
-            for name in METHODS
-        },
-        **{
-            f"{method}, {name}, {shape}": partial(with_k, items, name, method=method)
-            for shape, items in awkward.items()
-            for method, name in [
-                ("auto", "euclidean"),
-                ("single", "euclidean"),
-                ("average", "cosine"),
-            ]
-        },
-    }
+PATIENCE = 120
+DATA = {
+    **dict.fromkeys(
+        ["euclidean", "manhattan", "rbf", "laplacian", "linear", "polynomial"], "points"
+    ),
+    **dict.fromkeys(["tfidf", "jaccard", "containment"], "texts"),
+    **dict.fromkeys(["spectrum", "smith_waterman"], "proteins"),
+    **dict.fromkeys(["walk", "precomputed", "hits"], "links"),
+    "cosine": "wide",
+    "edit_distance": "names",
+    "precomputed_distance": "matrix",
+}
+AWKWARD = [("auto", "euclidean"), ("single", "euclidean"), ("average", "cosine")]
+RUNS = [
+    *(("auto", similarity, kind) for similarity, kind in DATA.items()),
+    ("auto", "smith_waterman", "uneven proteins"),
+    *((method, "euclidean", "points") for method in METHODS),
+    *((*run, kind) for kind in ("ties", "duplicates", "chain") for run in AWKWARD),
+]
+READERS = {
+    "csv": "points", "npy": "points", "txt": "texts", "jsonl": "texts", "xlsx": "texts",
+    "fasta": "proteins", "abc": "links", "m8": "links", "phy": "matrix",
+}  # fmt: skip
+Job = Callable[[], object]
 
 
-def _stop(method: str) -> dict[str, float]:
-    return {"threshold": 5} if method == "components" else {"k": 8}
+def command(*arguments: object) -> None:
+    line = [sys.executable, "-m", "simclust.cli", *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True, timeout=PATIENCE)
+    if done.returncode:
+        raise ValueError(done.stderr)
 
 
-def export_jobs(n: int, folder: str) -> dict[str, Callable[[], object]]:
-    result = sc.cluster(inputs.blobs(n, 16, 8)[0], "euclidean", k=8)
-    return {f"export {name}": partial(export, result, f"{folder}/out", name) for name in EXPORTS}
+def cluster_jobs(method: str, similarity: str, items: Any, path: Path) -> list[Job]:
+    k, threshold = (None, 5) if method == "components" else (8, None)
+    options = {"draws": 1000} if method == "maurey" else {}  # it refuses to try every choice
+    flags = ["-k", k] if k else ["--threshold", threshold]
+    flags += [f"--option={key}={value}" for key, value in options.items()]
+    model = sc.SimilarityClustering(k, similarity, method, threshold=threshold, options=options)
+    return [
+        partial(sc.cluster, items, similarity, method=method, k=k, threshold=threshold, **options),
+        partial(model.fit, items),
+        partial(
+            command, "cluster", write(items, path), "-s", similarity, "--method", method, *flags
+        ),
+    ]
 
 
-def timed(job: Callable[[], object]) -> str:
+def jobs(n: int, folder: Path, wanted: str) -> Iterator[tuple[str, list[Job]]]:
+    data = samples(n)
+
+    def file(kind: str, suffix: str | None = None) -> Path:
+        return folder / f"{kind}{n}.{suffix or usual_suffix(kind)}"
+
+    for method, similarity, kind in RUNS:
+        if re.search(wanted, name := f"`{method}`, `{similarity}`, {kind}") and kind in data:
+            yield name, cluster_jobs(method, similarity, data[kind], file(kind))
+    for suffix, kind in READERS.items():
+        if re.search(wanted, name := f"read `.{suffix}`, {kind}") and kind in data:
+            yield name, [partial(sc.read, write(data[kind], file(kind, suffix)))]
+    peptides = [sequence[:30] for sequence in data["proteins"]]
+    result = cache(partial(sc.cluster, peptides, "spectrum", k=8))
+    for format in EXPORTS:
+        if re.search(wanted, name := f"export `{format}`"):
+            path = write(peptides, file("peptides", "fasta"))
+            line = "cluster", path, "-s", "spectrum", "-k", 8, "--output-format", format
+            yield name, [partial(export, result(), folder / "out", format), partial(command, *line)]
+
+
+def timed(job: Job) -> str:
     def child() -> None:
         start = time.perf_counter()
         try:
             job()
-            sender.send(f"{time.perf_counter() - start:.2f} s")
+            sender.send(f"{time.perf_counter() - start:.2f}")
         except ValueError:
-            sender.send(f"refused in {time.perf_counter() - start:.2f} s")
+            sender.send(f"refused in {time.perf_counter() - start:.2f}")
 
     receiver, sender = multiprocessing.Pipe(False)
     process = multiprocessing.get_context("fork").Process(target=child)
@@ -93,12 +109,25 @@ def timed(job: Callable[[], object]) -> str:
     return receiver.recv() if receiver.poll() else "unfinished"
 
 
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", type=int, default=[200, 5000, 50_000])
+    parser.add_argument("--only", default="", metavar="REGEX", help="on the names of the jobs")
+    arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    for name, job in jobs(300).items():  # children inherit the imports and compiled kernels
-        if not name.startswith("method"):
-            job()
+    rows: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        for n in list(map(int, sys.argv[1:])) or [200, 5000, 50_000]:
-            for name, job in (jobs(n) | export_jobs(n, folder)).items():
-                print(f"| {name} | {n:,} | {timed(job)} |", flush=True)
+        for _, (job, *_) in jobs(300, Path(folder), arguments.only):
+            job()  # children inherit the imports and compiled kernels
+        for n in arguments.sizes:
+            for name, interfaces in jobs(n, Path(folder), arguments.only):
+                rows.setdefault(name, []).append(" / ".join(map(timed, interfaces)))
+                print(n, name, rows[name][-1], file=sys.stderr)
+    print("| Job |", " | ".join(f"{n:,}" for n in arguments.sizes), "|")
+    print("| --- " * (1 + len(arguments.sizes)) + "|")
+    for name, cells in rows.items():
+        print("|", " | ".join([name, *cells]), "|")
+
+
+if __name__ == "__main__":
+    main()

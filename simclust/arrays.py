@@ -57,6 +57,11 @@ def runs(starts: Array, lengths: Array) -> Array:
     return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
 
 
+def spread(n: int, count: int) -> Array:
+    """Up to ``count`` evenly spaced positions."""
+    return np.linspace(0, n - 1, min(n, count)).astype(np.intp)
+
+
 def check_count(name: str, value: object, low: int = 1, high: int | None = None) -> int:
     """Return ``value`` if it is a whole number within the inclusive bounds."""
     whole = isinstance(value, int | np.integer) and not isinstance(value, bool)

@@ -131,7 +131,7 @@ class Clustering:
         if voters is not None:
             check_count("voters", voters)
         resources.setdefault("n_jobs", self.comparison.workers.threads)
-        workers = Workers(**resources)
+        workers = Workers.of(resources)
         new = as_new_items(new_items, self.dataset, pairwise=self.similarity.takes_pairs)
         labels = place(replace(self.comparison, workers=workers).against(new), self.labels, voters)
         workers.finish()

@@ -1,6 +1,5 @@
 """`cluster` and `build_tree`."""
 
-from dataclasses import fields
 from typing import Any
 
 from simclust.api.request import Request
@@ -9,8 +8,6 @@ from simclust.graph.comparison import compare
 from simclust.graph.workers import Workers
 from simclust.result import Clustering
 from simclust.tree import Tree
-
-RESOURCES = [field.name for field in fields(Workers) if not field.name.startswith("_")]
 
 
 def cluster(
@@ -101,4 +98,4 @@ def build_tree(
 
 
 def _take_workers(options: dict[str, Any]) -> Workers:
-    return Workers(**{name: options.pop(name) for name in RESOURCES if name in options})
+    return Workers(**{name: options.pop(name) for name in Workers.options() if name in options})

@@ -75,7 +75,7 @@ def cluster_list(
         raise ValueError(
             "the bounded form cannot search for weights; give weights= or form='literal'"
         )
-    workers, rng = Workers(**resources), np.random.default_rng(as_seed(random_state))
+    workers, rng = Workers.of(resources), np.random.default_rng(as_seed(random_state))
     similarity = weights_as_given(data, similarity)
     dataset, comparison = compare(data, similarity, ids=ids, workers=workers)
     n = comparison.n

@@ -25,7 +25,7 @@ def pairwise(
     >>> pairwise([[0, 0], [3, 4]], "euclidean").tolist()
     [[0.0, 5.0], [5.0, 0.0]]
     """
-    workers = Workers(**resources)
+    workers = Workers.of(resources)
     dataset, comparison = compare(data, similarity, ids=ids, workers=workers)
     way_out = "use neighbor_graph"
     if other is None:
@@ -59,7 +59,7 @@ def neighbor_graph(
     Ties go to the lowest index, and a stored 0 is a neighbour. The search is exact unless
     ``approximate`` is True, or is None and all pairs would take long.
     """
-    workers = Workers(**resources)
+    workers = Workers.of(resources)
     _, comparison = compare(data, similarity, ids=ids, workers=workers)
     graph = value_graph(comparison, neighbors, approximate, as_seed(random_state))
     workers.finish()

@@ -52,7 +52,7 @@ def stability_graphs(
         b = max(1, len(data) // (10 * data.n_clusters)) if b is None else b
         marks = [{"cluster": label} for label in data.labels.tolist()]
     else:
-        _, comparison = compare(data, similarity, ids=ids, workers=Workers(**resources))
+        _, comparison = compare(data, similarity, ids=ids, workers=Workers.of(resources))
         known, marks = {}, [{}] * comparison.n
     if not comparison.symmetric:
         raise ValueError(

@@ -76,7 +76,7 @@ def clusterability(
     has_own = data.similarity if isinstance(data, Dataset) else is_networkx(data)
     if similarity is None and not has_own:
         similarity = "euclidean"
-    workers = Workers(**resources)
+    workers = Workers.of(resources)
     _, comparison = compare(data, similarity, ids=ids, workers=workers)
     ks = _check_ks(k, comparison.n)
     with one_blas_thread():

@@ -79,7 +79,7 @@ def diagnose(
     check_at_least("c", c, 1)
     check_at_least("epsilon", epsilon, 0, 1)
     check_at_least("budget", budget, 0)
-    workers = Workers(**resources)
+    workers = Workers.of(resources)
     # Each similarity reads these anew.
     data, ids = (list(each) if isinstance(each, Iterator) else each for each in (data, ids))
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, is_sparse
+from simclust.arrays import Array, is_sparse, spread
 from simclust.dataset import Dataset, as_dataset, count_items, take_items
 from simclust.graph.workers import Workers
 from simclust.similarity import ItemError, Similarity
 from simclust.similarity.registry import resolve
 
-SYMMETRY_PROBES = 24
+PROBES = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +133,7 @@ class Comparison:
         code = getattr(getattr(self.similarity, "function", None), "__code__", None)
         constants = code and [c for c in code.co_consts if isinstance(c, int | float | str)]
         plugin = type(self.similarity).__qualname__, self.similarity.params, self.similarity.state
-        probes = self.tile(_spread(self.shape[0]), _spread(self.n))
+        probes = self.tile(*(spread(count, PROBES) for count in self.shape))
         return plugin, code and code.co_code, constants, probes, self.encoded, self.queries
 
     def _name_pair(self, row: int, column: int) -> str:
@@ -214,12 +214,8 @@ def _take_ids(ids: Sequence[Any], index: Array) -> Sequence[Any]:
     )
 
 
-def _spread(count: int) -> Array:
-    return np.linspace(0, count - 1, min(count, SYMMETRY_PROBES)).astype(np.intp)
-
-
 def _probe_symmetry(comparison: Comparison) -> None:
-    items = _spread(comparison.n)
+    items = spread(comparison.n, PROBES)
     values = comparison.tile(items, items.copy())
     differs = ~np.isclose(values, values.T, rtol=1e-5, atol=1e-6 * np.median(np.abs(values)))
     for i, j in np.argwhere(differs)[:1]:

@@ -1,6 +1,5 @@
 """Exact best lists, in memory linear in the number of items."""
 
-
 import numpy as np
 
 from simclust.arrays import Array, is_sparse

@@ -13,6 +13,16 @@ from simclust.similarity.stored import Lookup, Rows
 RULES: dict[str, Any] = {"max": np.maximum, "min": np.minimum, "mean": lambda a, b: a / 2 + b / 2}
 
 
+class _StandIn(Lookup):
+    """Messages name the similarity whose values these are."""
+
+    def __init__(self, title: str) -> None:
+        self.title = title
+
+    def __repr__(self) -> str:
+        return self.title
+
+
 def on_stored(
     comparison: Comparison,
     matrix: Any,
@@ -21,8 +31,9 @@ def on_stored(
     symmetric: bool | None = None,
 ) -> Comparison:
     """The same items under a square array or CSR matrix, by default of the same kind of value."""
-    source, lookup = comparison.similarity, Lookup()
-    lookup.name, lookup.dtype = repr(source), matrix.dtype
+    source = comparison.similarity
+    lookup = _StandIn(repr(source))
+    lookup.dtype = matrix.dtype
     lookup.is_distance = source.is_distance if is_distance is None else is_distance
     lookup.symmetric = source.symmetric if symmetric is None else symmetric
     if is_distance is None:

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache
 from itertools import islice
 from queue import SimpleQueue
@@ -42,6 +42,17 @@ class Workers:
         )
         if self.progress is None:
             self.progress = (bool(sys.stderr) and sys.stderr.isatty()) or "ipykernel" in sys.modules
+
+    @classmethod
+    def options(cls) -> list[str]:
+        return [each.name for each in fields(cls) if not each.name.startswith("_")]
+
+    @classmethod
+    def of(cls, resources: dict[str, Any]) -> "Workers":
+        """From the keyword arguments that a call has no other use for."""
+        for unknown in resources.keys() - cls.options():
+            raise TypeError(f"there is no option {unknown!r}")
+        return cls(**resources)
 
     def local(self) -> "Workers":
         """The same threads without Dask, progress or checkpoints, for many short steps."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from simclust.arrays import Array, groups_of
+from simclust.arrays import Array, groups_of, spread
 from simclust.graph.comparison import Comparison
 from simclust.graph.dense import matrix_bytes
 from simclust.graph.exact import exact_lists
@@ -85,7 +85,7 @@ def _link(comparison: Comparison, members: Array, may_sample: bool) -> Edges:
     piece = comparison.take(members)
     if may_sample and len(members) > SAMPLE and not fits_whole(piece):
         comparison.details.update(exact=False, sample=SAMPLE)
-        sample = np.linspace(0, len(members) - 1, SAMPLE).astype(np.intp)
+        sample = spread(len(members), SAMPLE)
         nearest = exact_lists(piece.between(None, sample), 1)
         tree = extend(
             cycle_linkage(piece.take(sample)),

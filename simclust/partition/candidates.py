@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, groups_of
+from simclust.arrays import Array, groups_of, spread
 from simclust.graph.workers import Workers
 from simclust.partition import _bitsets, _rows
 from simclust.partition.bitsets import pack
 from simclust.partition.centres import around_centres, choose_centres
-from simclust.partition.distances import Distances, draw, spread
+from simclust.partition.distances import Distances, draw
 from simclust.partition.levels import Levels, scales_with
 from simclust.partition.reassign import reassign_in
 

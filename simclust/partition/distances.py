@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simclust.arrays import Array
+from simclust.arrays import Array, spread
 from simclust.graph.comparison import Comparison
 from simclust.graph.dense import value_matrix
 from simclust.graph.exact import exact_lists
@@ -54,11 +54,6 @@ def replace_absent(distances: Array) -> float:
     far = 2 * float(distances.max(where=~absent, initial=0)) or 1.0
     distances[absent] = far
     return far
-
-
-def spread(n: int, count: int) -> Array:
-    """Up to ``count`` evenly spaced positions."""
-    return np.linspace(0, n - 1, min(n, count)).astype(np.intp)
 
 
 def draw(n: int, count: int, rng: np.random.Generator) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simclust.arrays import Array, groups_of
+from simclust.arrays import Array, groups_of, spread
 from simclust.graph.comparison import Comparison
 from simclust.graph.lists import BestLists
 
@@ -35,7 +35,7 @@ def medoids(comparison: Comparison, labels: Array) -> Array:
         if len(members) <= 2:
             return members[0]
         count = int(np.clip(NANOSECONDS_A_CLUSTER**0.5 / comparison.work[members].mean(), 32, 512))
-        asked = members[np.linspace(0, len(members) - 1, min(count, len(members))).astype(np.intp)]
+        asked = members[spread(len(members), count)]
         scores = comparison.sign * comparison.tile(asked, asked)
         np.fill_diagonal(scores, 0)
         present = np.isfinite(scores)

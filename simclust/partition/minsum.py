@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array, check_count, spread
 from simclust.graph.comparison import Comparison
 from simclust.partition.candidates import cost_of
 from simclust.partition.cores import cheapest_clustering, levels_for, no_cores
 from simclust.partition.distances import (
     seems_metric,
-    spread,
 )
 from simclust.partition.guarantee import (
     NOT_METRIC,

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array, check_count, spread
 from simclust.graph.comparison import Comparison
 from simclust.graph.dense import value_matrix, worth_storing
 from simclust.graph.stored import on_stored
@@ -21,7 +21,6 @@ from simclust.partition.distances import (
     ceiling_of,
     replace_absent,
     seems_metric,
-    spread,
 )
 from simclust.partition.guarantee import (
     NOT_METRIC,

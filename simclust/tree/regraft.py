@@ -94,12 +94,19 @@ def extend(tree: Tree, ids: Sequence[Any], members: Array, anchors: Array, score
 
     Every other item i joins leaf ``anchors[i]`` at ``scores[i]``.
     """
-    first, second, old = merge_edges(tree)
     others = np.setdiff1d(np.arange(len(ids)), members, assume_unique=True)
+    return graft(tree, ids, members, others, members[anchors[others]], scores[others])
+
+
+def graft(
+    tree: Tree, ids: Sequence[Any], members: Array, items: Array, beside: Array, scores: Array
+) -> Tree:
+    """As `extend`, but only ``items`` join, each ``beside`` another of ``ids``."""
+    first, second, old = merge_edges(tree)
     return Tree.from_edges(
         ids,
-        np.concatenate([others, members[first]]),
-        np.concatenate([members[anchors[others]], members[second]]),
-        np.concatenate([scores[others].astype(old.dtype), old]),
+        np.concatenate([items, members[first]]),
+        np.concatenate([beside, members[second]]),
+        np.concatenate([scores.astype(old.dtype), old]),
         tree.scale,
     )

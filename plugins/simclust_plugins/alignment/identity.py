@@ -107,7 +107,7 @@ def _trace(
     _, table, costs = setting
     opening, extension, size = np.int64(costs[0]), np.int64(costs[1]), checkpoints.shape[1] // 2
     rows = state[size:]
-    end_i = i = tops.argmax()
+    end_i = i = int(tops.argmax())
     score, held = np.int64(tops[i]), len(checkpoints) - 1
     end_j = j = -1
     columns = same = 0

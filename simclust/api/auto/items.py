@@ -16,7 +16,7 @@ from simclust.graph.unrelated import unrelated
 from simclust.hierarchy.average import ROWS_HELD
 from simclust.hierarchy.linked import LOG_WEIGHT
 from simclust.tree import Tree
-from simclust.tree.regraft import merge_edges
+from simclust.tree.regraft import graft
 
 
 class Items:
@@ -61,15 +61,9 @@ class Items:
         if tree is not None and tree.n_leaves == comparison.n:
             return Tree(tree.children, tree.scores, tree.scale, comparison.ids)
         tree = tree or Tree(np.empty((0, 2)), np.empty(0), LOG_WEIGHT)
-        first, second, scores = merge_edges(tree)
         members, originals = self.firsts[self.related], self.firsts[self.kind]
         twins = np.flatnonzero(
             (originals != np.arange(comparison.n)) & ~np.isin(self.kind, self.blank)
         )
-        return Tree.from_edges(
-            comparison.ids,
-            np.concatenate([twins, members[first]]),
-            np.concatenate([originals[twins], members[second]]),
-            np.concatenate([np.full(len(twins), tree.ceiling, scores.dtype), scores]),
-            tree.scale,
-        )
+        top = np.full(len(twins), tree.ceiling)
+        return graft(tree, comparison.ids, members, twins, originals[twins], top)

@@ -11,7 +11,7 @@ from simclust.hierarchy.average import cycle_linkage, lacks_pairs
 from simclust.hierarchy.piecewise import fits_whole, piecewise_linkage
 from simclust.hierarchy.single import single_linkage
 from simclust.tree import Tree
-from simclust.tree.regraft import merge_edges
+from simclust.tree.regraft import graft
 
 
 def link_to_threshold(comparison: Comparison, request: Request, threshold: float) -> Tree:
@@ -38,12 +38,5 @@ def _join_copies(comparison: Comparison, tree: Tree, threshold: float) -> Tree:
         copies = copies[comparison.pairs(copies, copies) != 0]
     if len(copies) == 0:
         return tree
-    first, second, scores = merge_edges(tree)
     top = np.full(len(copies), max(tree.ceiling, threshold * comparison.sign))
-    edges = zip(
-        (copies, firsts[kind[copies]], top.astype(scores.dtype)),
-        (first, second, scores),
-        strict=True,
-    )
-    first, second, scores = map(np.concatenate, edges)
-    return Tree.from_edges(tree.ids, first, second, scores, tree.scale)
+    return graft(tree, tree.ids, np.arange(len(tree)), copies, firsts[kind[copies]], top)
