@@ -1,15 +1,10 @@
 """``simclust cluster`` and ``simclust assign``."""
 
-import io
-import os
-import shutil
-import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +12,11 @@ from simclust.api import clustering
 from simclust.api.request import Request
 from simclust.arrays import is_sparse
 from simclust.cli import inputs
-from simclust.io.atomic import Writer, write_atomically
+from simclust.cli.outputs import CHECKPOINT_NAME, print_whole, writable_folder, write_folder
+from simclust.io.atomic import write_atomically
 from simclust.io.exports import EXPORTS, check_export, tab_separated
-from simclust.io.saved import write_saved
 from simclust.result import Clustering
 
-PAGE_NAME = "tree.html"
-CHECKPOINT_NAME = "checkpoint"
 SECONDS_TO_CONNECT = 10
 
 
@@ -49,10 +42,10 @@ def cluster(args: Namespace) -> None:
     for name in args.output_format:
         check_export(name, dataset, not request.flat)
     with ExitStack() as stack:
-        folder = args.output and stack.enter_context(_folder(Path(args.output)))
+        folder = args.output and stack.enter_context(writable_folder(Path(args.output)))
         if args.checkpoint or (folder and args.checkpoint is None):
             place = Path(args.checkpoint or folder / CHECKPOINT_NAME)
-            options["checkpoint"] = stack.enter_context(_folder(place))
+            options["checkpoint"] = stack.enter_context(writable_folder(place))
         if args.scheduler:
             options["client"] = stack.enter_context(_connect(args.scheduler))
         result = clustering.cluster(
@@ -63,7 +56,7 @@ def cluster(args: Namespace) -> None:
             for stale in (folder / CHECKPOINT_NAME).glob("*.tiles"):  # from runs on other input
                 stale.unlink()
         else:
-            _print(partial(EXPORTS[(args.output_format or ["tsv"])[0]][1], result))
+            print_whole(partial(EXPORTS[(args.output_format or ["tsv"])[0]][1], result))
     inputs.note(args, f"{inputs.describe(dataset)} in {_outcome(result)}")
     inputs.note(args, _choices(result))
 
@@ -92,55 +85,9 @@ def assign(args: Namespace) -> None:
     if args.output:
         write_atomically({Path(args.output): lambda stream: stream.write(table)})
     else:
-        _print(lambda stream: stream.write(table))
+        print_whole(lambda stream: stream.write(table))
     unplaced = int((labels < 0).sum())
     inputs.note(args, f"{inputs.describe(new)} assigned; {unplaced:,} related to no cluster (-1)")
-
-
-def write_folder(result: Clustering, folder: Path, formats: Iterable[str] = ()) -> None:
-    """All files of a result, or none."""
-    formats = ["tsv", *formats, *([] if result.tree is None else ["newick"])]
-    files: dict[Path, Writer] = {
-        folder / EXPORTS[name][0]: partial(EXPORTS[name][1], result) for name in formats
-    }
-    if result.tree is not None:
-        files[folder / PAGE_NAME] = partial(write_page, result)
-    write_atomically(files | {folder / inputs.SAVED_NAME: partial(write_saved, result)})
-    if result.tree is None:  # an earlier run's tree would pass for this one's
-        for name in (PAGE_NAME, EXPORTS["newick"][0]):
-            (folder / name).unlink(missing_ok=True)
-
-
-def write_page(result: Clustering, stream: IO[bytes]) -> None:
-    from simclust.explorer.page import render_page
-
-    stream.write(render_page(result).encode())
-
-
-def _print(write: Writer) -> None:
-    """Nothing is printed unless all of it could be made."""
-    content = io.BytesIO()
-    write(content)
-    content.seek(0)
-    shutil.copyfileobj(content, sys.stdout.buffer)
-    sys.stdout.flush()
-
-
-@contextmanager
-def _folder(path: Path) -> Iterator[Path]:
-    """A folder that can be written to. One made for this run goes again if it stays empty."""
-    is_ours = not path.exists() or path.name == CHECKPOINT_NAME
-    if path.is_file():
-        raise ValueError(f"{path} is a file; a folder is needed")
-    path.mkdir(parents=True, exist_ok=True)
-    if not os.access(path, os.W_OK):
-        raise ValueError(f"{path}: the folder cannot be written to")
-    try:
-        yield path
-    finally:
-        if is_ours:
-            with suppress(OSError):
-                path.rmdir()
 
 
 def _connect(address: str) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from simclust.api.clustering import cluster
 from simclust.cli import inputs
-from simclust.cli.clustering import write_folder
+from simclust.cli.outputs import write_folder
 from simclust.cli.simulate import protein_families
 from simclust.dataset import Dataset
 from simclust.io.atomic import write_atomically

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from simclust.cli import inputs
-from simclust.cli.clustering import PAGE_NAME, write_page
+from simclust.cli.outputs import PAGE_NAME, write_page
 from simclust.io.atomic import write_atomically
 
 

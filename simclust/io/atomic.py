@@ -16,9 +16,8 @@ def write_atomically(files: Mapping[Path, Writer]) -> None:
     try:
         for path, write in files.items():
             try:
-                if (
-                    path.exists() and not path.is_file()
-                ):  # a pipe or a device has no earlier content
+                # A pipe or a device has no earlier content.
+                if path.exists() and not path.is_file():
                     with path.open("wb") as stream:
                         write(stream)
                     continue

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simclust.dataset import Dataset
-from simclust.io import documents, links, matrices, sequences, vectors
+from simclust.io import documents, links, matrices, npy, sequences, vectors
 from simclust.io.detection import format_of, is_phylip, table_in_plain_text
 from simclust.io.options import Options
 from simclust.io.source import PathLike, Source
@@ -118,12 +118,12 @@ def _read(source: Source, format: str | None, options: Options) -> Dataset:
         if format not in (None, "text"):
             raise source.error(f"a folder is read as text, not as {format}")
         return documents.read_folder(source)
-    if vectors.is_numpy(source):
+    if npy.is_numpy(source):
         if format not in (None, "vectors", "matrix"):
             raise source.error(f"a NumPy file holds vectors or a matrix, not {format}")
-        dataset = vectors.read_numpy(source)
+        dataset = npy.read_numpy(source)
         return replace(dataset, similarity=None) if format == "matrix" else dataset
-    workbook = source.data.startswith(b"PK\3\4")
+    workbook = source.is_archive
     tabular = workbook or source.suffix in _TABLE_SUFFIXES
     if not workbook:
         text = source.utf8

@@ -15,9 +15,9 @@ from simclust.dataset import Dataset, count_items
 from simclust.graph.comparison import Comparison
 from simclust.graph.workers import TooLargeError, Workers
 from simclust.io.atomic import write_atomically
+from simclust.io.npy import read_array
 from simclust.io.source import PathLike
 from simclust.io.values import UnsavableError, pack, unpacker
-from simclust.io.vectors import read_array
 from simclust.result import Clustering
 from simclust.similarity import Similarity, get_similarity
 from simclust.similarity.registry import resolve

@@ -98,6 +98,11 @@ class Source:
         return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
     @property
+    def is_archive(self) -> bool:
+        """Whether this is a ZIP archive, as workbooks and .npz files are."""
+        return self.data.startswith(b"PK\3\4")
+
+    @property
     def text(self) -> str:
         return self.utf8.decode()
 

@@ -49,7 +49,7 @@ class Table:
         self.source, self.options = source, options
         self.sheet: list[Row] | None = None
         self.delimiter, self.quoted = "", True
-        if source.data.startswith(b"PK\3\4"):
+        if source.is_archive:
             self.sheet = row_readers.sheet_rows(source, options.sheet)
         else:
             self.delimiter = options.delimiter or row_readers.find_delimiter(source)
