@@ -16,7 +16,7 @@ from simclust.graph.comparison import Comparison
 from simclust.graph.workers import TooLargeError, Workers
 from simclust.io.atomic import write_atomically
 from simclust.io.npy import read_array
-from simclust.io.source import PathLike
+from simclust.io.source import PathLike, one_line
 from simclust.io.values import UnsavableError, pack, unpacker
 from simclust.result import Clustering
 from simclust.similarity import Similarity, get_similarity
@@ -52,7 +52,7 @@ def load(
     workers = Workers(memory_limit=memory_limit).local()
     with Path(path).open("rb") as stream, _damage_reported(path):
         saved = _read_document(stream, workers)
-        dataset = Dataset(**saved["dataset"])
+        dataset = _checked_dataset(Dataset(**saved["dataset"]))
         tree = _checked_tree(saved, dataset)
         described = _Described(**saved["similarity"])
     fitted = described.configure(similarity)
@@ -62,8 +62,12 @@ def load(
         comparison = Comparison(fitted, fitted.encode(dataset.items), dataset.ids, workers)
         if count_items(comparison.encoded) != len(dataset):
             raise ValueError("their number changed")
+        if described.name is not None:  # some state is first read when items are compared
+            cheapest = np.array([comparison.work.argmin()])
+            comparison.tile(cheapest, cheapest)
     except Exception as error:  # a plugin may fail in any way on state that is not its own
-        raise ValueError(f"{path}: {fitted!r} cannot encode the saved items: {error}") from error
+        problem = f"{fitted!r} cannot compare the saved items: {error}"
+        raise ValueError(f"{path}: {one_line(problem)}") from error
     if described.name is None and not described.matches(comparison):
         raise ValueError(
             f"{fitted!r} gives other values than {described.title}, which {path} was made with"
@@ -193,10 +197,14 @@ def _damage_reported(path: PathLike) -> Iterator[None]:
     except (_RefusedError, TooLargeError) as error:
         raise type(error)(f"{path}: {error}") from None
     except Exception as error:  # damage surfaces as any of a dozen kinds
-        raise ValueError(f"{path}: the saved result is damaged or cut short ({error})") from error
+        problem = f"the saved result is damaged or cut short ({one_line(error)})"
+        raise ValueError(f"{path}: {problem}") from error
 
 
 def _read_document(stream: IO[bytes], workers: Workers) -> dict[str, Any]:
+    def require(size: int) -> None:
+        workers.require(size, "unpacking it", "raise the memory limit")
+
     if _VERSION_ENTRY.encode() not in stream.read(64):
         raise _RefusedError("this is not a saved simclust result")
     with zipfile.ZipFile(stream) as archive:
@@ -208,7 +216,7 @@ def _read_document(stream: IO[bytes], workers: Workers) -> dict[str, Any]:
             )
         size = sum(entry.file_size for entry in archive.infolist())
         size += BYTES_A_JSON_BYTE * (text_size := archive.getinfo(_DOCUMENT_ENTRY).file_size)
-        workers.require(size, "unpacking it", "raise the memory limit")
+        require(size)
         unread = {entry.filename: entry for entry in archive.infolist()}
 
         def array_at(number: int) -> Array:
@@ -217,7 +225,16 @@ def _read_document(stream: IO[bytes], workers: Workers) -> dict[str, Any]:
                 return read_array(member, entry.file_size)
 
         text = archive.open(_DOCUMENT_ENTRY).read(text_size)
-        return json.loads(text, object_hook=unpacker(array_at))
+        return json.loads(text, object_hook=unpacker(array_at, require))
+
+
+def _checked_dataset(dataset: Dataset) -> Dataset:
+    words = [dataset.similarity or "", *(() if dataset.columns is None else dataset.columns)]
+    if not all(isinstance(word, str) for word in words) or isinstance(dataset.ids, set | dict):
+        raise ValueError("its items are not properly described")
+    if dataset.columns is not None and len(dataset.columns) != np.shape(dataset.items)[1]:
+        raise ValueError("its column names do not fit its items")
+    return dataset
 
 
 def _checked_tree(saved: dict[str, Any], dataset: Dataset) -> Tree | None:
@@ -231,13 +248,19 @@ def _checked_tree(saved: dict[str, Any], dataset: Dataset) -> Tree | None:
         raise ValueError("a cluster is empty")
     if "representatives" in saved:
         heads = saved["representatives"]
-        if (heads < 0).any() or not np.array_equal(labels[heads], np.arange(len(sizes))):
+        if heads.dtype.kind != "i" or (heads < 0).any():
+            raise ValueError("a representative is not an item")
+        if not np.array_equal(labels[heads], np.arange(len(sizes))):
             raise ValueError("a representative is not in its cluster")
-    if "strengths" in saved and saved["strengths"].shape != (n,):
+    strengths = saved.get("strengths", np.zeros(n))
+    if strengths.shape != (n,) or strengths.dtype.kind != "f":
         raise ValueError("its strengths do not fit its items")
     if not isinstance(saved["method"], str) or not isinstance(saved["details"], dict):
         raise ValueError("it does not say how it was made")
     if saved["tree"] is None:
         return None
-    children, scores, scale = saved["tree"]
-    return Tree(children, scores, Scale(*scale), dataset.ids)
+    children, scores, (units, is_distance, low, high) = saved["tree"]
+    if children.dtype.kind != "i" or scores.dtype.kind != "f" or not isinstance(units, str):
+        raise ValueError("its tree is not made of merges and scores")
+    scale = Scale(units, bool(is_distance), float(low), float(high))
+    return Tree(children, scores, scale, dataset.ids)

@@ -22,6 +22,16 @@ def allowed_bytes(memory_limit: int | str | None) -> int:
     return usable_memory() if memory_limit is None else parse_size(memory_limit)
 
 
+def suffix_of(path: Path) -> str:
+    """In lower case, and without that of the compression."""
+    return (Path(path.stem) if path.suffix.lower() in COMPRESSED else path).suffix.lower()
+
+
+def one_line(message: object) -> str:
+    """Names from a file, and other libraries' errors, may hold line breaks."""
+    return " ".join(str(message).splitlines())
+
+
 class Source:
     """A file, compressed or not, or standard input for ``-``."""
 
@@ -32,11 +42,10 @@ class Source:
         self.piped = os.fspath(path) == "-"
         self.name = "standard input" if self.piped else os.fspath(path)
         self.limit = allowed_bytes(memory_limit) // COPIES_WHILE_READING
-        compressed = self.path.suffix.lower() in COMPRESSED
-        self.suffix = (Path(self.path.stem) if compressed else self.path).suffix.lower()
+        self.suffix = suffix_of(self.path)
 
     def error(self, problem: str, line: int | None = None) -> ValueError:
-        return ValueError(f"{self.name}{f', line {line}' if line else ''}: {problem}")
+        return ValueError(f"{self.name}{f', line {line}' if line else ''}: {one_line(problem)}")
 
     def check_size(self, size: int) -> None:
         if size > self.limit:
@@ -107,6 +116,8 @@ class Source:
         return self.utf8.decode()
 
     def _not_text(self, data: bytes, position: int) -> ValueError:
+        if self.suffix in (".xls", ".parquet", ".pdf"):
+            return self.error(f"{self.suffix} files are not read; save it as .csv, .xlsx or text")
         return self.error(
             f"this is not {self.encoding.removesuffix('-sig')} text; name its encoding, such as "
             "--encoding cp1252 or --encoding utf-16",

@@ -10,6 +10,7 @@ import numpy as np
 from simclust.arrays import Array, is_sparse
 from simclust.dataset import Condensed, as_dataset
 
+BYTES_A_LISTED_NUMBER = 40  # a range is tiny in the file, but its user may list it
 _PLAIN = {str, int, float, bool, type(None)}
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _MOMENTS: dict[str, Any] = {"datetime": datetime.datetime, "date": datetime.date}
@@ -62,8 +63,15 @@ def pack(value: Any, arrays: list[Array]) -> Any:
     )
 
 
-def unpacker(array_at: Callable[[int], Array]) -> Callable[[dict[str, Any]], Any]:
-    """The ``object_hook`` that undoes `pack`."""
+def unpacker(
+    array_at: Callable[[int], Array], require: Callable[[int], None]
+) -> Callable[[dict[str, Any]], Any]:
+    """The ``object_hook`` that undoes `pack`. ``require`` refuses a number of bytes."""
+
+    def sized_range(parts: list[int]) -> range:
+        require(BYTES_A_LISTED_NUMBER * len(values := range(*parts)))
+        return values
+
     builders: dict[str, Callable[[Any], Any]] = {
         "array": array_at,
         "bytes": bytes.fromhex,
@@ -72,7 +80,7 @@ def unpacker(array_at: Callable[[int], Array]) -> Callable[[dict[str, Any]], Any
         "dict": lambda parts: dict(zip(*parts, strict=True)),
         "objects": lambda parts: np.fromiter(parts[1], object).reshape(parts[0]),
         "ragged": lambda parts: np.split(parts[0], np.cumsum(parts[1])[:-1]),
-        "range": lambda parts: range(*parts),
+        "range": sized_range,
         "scalar": lambda parts: _scalar(*parts),
         **_COLLECTIONS,
         **{name: kind.fromisoformat for name, kind in _MOMENTS.items()},

@@ -151,6 +151,11 @@ def test_damage_anywhere_is_noticed_or_harmless(file):
         (lambda name, old: old + b" " * 10**6 if name == "result.json" else old, "needs .* memory"),
         (lambda _, old: old.replace(b"(6, 2), }        ", b"(6000000000, 2)} "), "header says"),
         (lambda _, old: old.replace(b'"euclidean"', b"7"), "not fully described"),
+        (lambda _, old: old.replace(b"[0,6,1]", b"[0,1000000000000,1]"), "needs .* memory"),
+        (lambda _, old: old.replace(b'"links"', b'"a\\nb"'), "argument 'a b'"),
+        (lambda _, old: old.replace(b"true,0.0,", b"true,null,"), "damaged"),
+        (lambda _, old: old.replace(b"false,false,null]", b'false,false,["x"]]'), "column names"),
+        (each_array(lambda a: a.astype(complex) if a.shape == (5,) else a), "merges and scores"),
         (each_array(lambda a: a.astype(object)), "Python objects"),
         (each_array(lambda a: a + 99 if a.shape == (5, 2) else a), "do not form a tree"),
         (each_array(lambda a: a * 99 if a.shape == (6,) else a), "labels do not fit"),
@@ -161,6 +166,13 @@ def test_files_that_cannot_be_trusted_are_refused(file, change, message):
     rewrite(file, change)
     with pytest.raises(ValueError, match=message):
         sc.load(file, memory_limit="1MB")
+
+
+def test_state_that_a_comparison_needs_is_checked_on_loading(file):
+    sc.cluster(["MKWVC", "MKWVH"], "smith_waterman", k=1).save(file)
+    rewrite(file, lambda _, old: old.replace(b'"statistics"', b'"other"'))
+    with pytest.raises(ValueError, match="cannot compare the saved items"):
+        sc.load(file)
 
 
 def test_sparse_indices_are_validated(file):

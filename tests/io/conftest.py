@@ -1,0 +1,1 @@
+collect_ignore = ["fuzz.py"]  # --doctest-modules would import it
