@@ -22,7 +22,7 @@ def format_of(table: Table) -> str:
     if links.is_edge_list(table):
         return "edges"
     rest = Roles(table).rest
-    numeric = [column for column in rest if table.is_numeric(column)]
+    numeric = {column for column in rest if table.is_numeric(column)}
     prose = [column for column in rest if column not in numeric and _is_prose(table, column)]
     return "text" if prose or not numeric else "vectors"
 

@@ -1,18 +1,19 @@
 """Texts: one a line, one a file, or a field of JSON records or of a table."""
 
 import json
+import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from simclust.dataset import ID_COLUMN, LABEL_COLUMNS, Dataset
 from simclust.io.options import Options, folded
 from simclust.io.roles import Roles
-from simclust.io.source import Source
+from simclust.io.source import COPIES_WHILE_READING, Source
 from simclust.io.table import PROSE_WORDS, Table
 
 JSON_START = re.compile(rb'\s*+(?:\[\s*+)?\{\s*+"')
+_SURROGATE = re.compile(r"[\ud800-\udfff]")  # no output could hold an ID with one
 
 
 def read_lines(source: Source) -> Dataset:
@@ -27,10 +28,13 @@ def read_folder(folder: Source) -> Dataset:
     names = sorted(name for name in found if not any(part[0] == "." for part in name.parts))
     texts, size = [], 0
     for name in names:
-        texts.append(Source(Path(folder.path, name), folder.encoding, 2 * folder.limit).text)
+        path = os.path.join(folder.name, name)  # Path would shorten ./- to standard input's name
+        texts.append(Source(path, folder.encoding, COPIES_WHILE_READING * folder.limit).text)
         folder.check_size(size := size + len(texts[-1]))
     labels = [name.parts[0] if len(name.parts) > 1 else None for name in names]
     ids = [name.as_posix() for name in names]
+    for unwritable in filter(_SURROGATE.search, ids):
+        raise folder.error(f"the file name {unwritable!r} is not UTF-8; rename it")
     return Dataset(texts, ids, labels if any(labels) else None, similarity="tfidf")
 
 
@@ -84,15 +88,16 @@ def read_json(source: Source, options: Options) -> Dataset:
         return [None if value is ... else value for value in values]
 
     ids = field(options.id_column, [ID_COLUMN], str | int | float) or ()
-    source.check_ids([str(name) for name in ids], lines.__getitem__)
+    source.check_ids(ids, lines.__getitem__)  # 1 and 1.0 are one key
+    source.check_ids(written := list(map(str, ids)), lines.__getitem__)  # 1 and "1" print alike
+    for unwritable in filter(_SURROGATE.search, written):
+        line = lines[written.index(unwritable)]
+        raise source.error(f"the ID {unwritable!r} holds half a character", line)
     name = options.text_column or ("text" if "text" in map(folded, keys) else None)
     if name is None:
         taken = {ID_COLUMN, *LABEL_COLUMNS, *map(folded, options.named_columns)}
-        textual = [
-            key
-            for key in keys
-            if folded(key) not in taken and any(isinstance(r.get(key), str) for r in records)
-        ]
+        strings = {key for record in records for key in record if isinstance(record[key], str)}
+        textual = [key for key in keys if key in strings and folded(key) not in taken]
         if len(textual) != 1:
             choice = ", ".join((textual or keys)[:20])
             raise source.error(f"say with --text-column which field holds the text: {choice}")

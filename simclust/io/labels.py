@@ -2,11 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from simclust.dataset import ID_COLUMN, LABEL_COLUMNS
-from simclust.io.options import Options
+from simclust.io.options import Options, folded
 from simclust.io.roles import as_labels
 from simclust.io.source import PathLike, Source
 from simclust.io.table import Table
@@ -14,10 +13,15 @@ from simclust.io.table import Table
 
 def read_labels(path: PathLike, ids: Sequence[Any], encoding: str | None = None) -> list[Any]:
     """A label, or None, for each ID, from rows of ID and label or from one label a row."""
-    source, options, names = Source(path, encoding), Options(), [str(name) for name in ids]
-    table = Table(source, options)
-    if table.names is None and table.width > 1 and table.sample[0][1][0].strip() not in names:
-        table = Table(source, replace(options, header=len(table.sample) > 1))
+    source, names = Source(path, encoding), [str(name) for name in ids]
+    table = Table(source, Options())
+    if table.width > 1:  # the IDs tell a header from a row better than its words do
+        first = table.names or table.sample[0][1]
+        is_row = first[0].strip() in names
+        if is_row and table.names and not {*map(folded, first)} & {ID_COLUMN, "label"}:
+            table = Table(source, Options(header=False))
+        elif not is_row and not table.names:
+            table = Table(source, Options(header=len(table.sample) > 1))
     if len(table.columns) == 1:
         labels = table.read(table.columns, [])[0][0].tolist()
         if len(labels) != len(ids):

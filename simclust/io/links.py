@@ -57,7 +57,8 @@ def read_edges(table: Table) -> Dataset:
     weight = table.find(None, _WEIGHT_NAMES)
     if weight is None and len(others) > 1:
         raise table.source.error(
-            "an edge is 'source target [weight]'; among more columns, call one 'weight'",
+            "an edge is 'source target [weight]'; among more columns, call one 'weight', "
+            "or give --text-column if the rows are texts",
             table.sample[0][0],
         )
     (sources, targets), values = table.read(ends, others if weight is None else [weight])
@@ -66,6 +67,12 @@ def read_edges(table: Table) -> Dataset:
         warnings.warn(
             f"{table.source.name}: larger weights are taken as stronger links; if these are "
             "E-values, give --format hits",
+            stacklevel=2,
+        )
+    if weight is not None and weight == table.find(None, ["distance"]):
+        warnings.warn(
+            f"{table.source.name}: larger distances are taken as stronger links, unless the "
+            "similarity is precomputed_distance",
             stacklevel=2,
         )
     ids, rows, columns = _number_nodes(table, sources, targets)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simclust.dataset import Dataset
+from simclust.dataset import ID_COLUMN, Dataset
 from simclust.io.numbers import is_number
 from simclust.io.options import folded
 from simclust.io.roles import Roles
@@ -18,9 +18,11 @@ STRICT_NAME_WIDTH = 10
 
 
 def is_square_table(table: Table) -> bool:
-    """Whether the header repeats the names in the first column."""
-    names = set(map(folded, (table.names or ())[1:])) - {""}
-    rows = list(map(folded, table.first_cells(0)))
+    """Whether the header repeats the names in the ID column, or else in the first."""
+    header = list(map(folded, table.names or ()))
+    key = table.find(table.options.id_column, [ID_COLUMN]) or 0
+    names = {*header[:key], *header[key + 1 :]} - {""}
+    rows = list(map(folded, table.first_cells(key)))
     shared = len(names.intersection(rows))
     return len(rows) >= min(len(names), 20) and 2 * shared > len(rows) and "0" not in names
 

@@ -3,7 +3,7 @@
 import io
 import math
 import zipfile
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def read_numpy(source: Source) -> Dataset:
     """One array, a SciPy sparse matrix, or an array beside others called ids and labels."""
     arrays = _arrays(source)
     ids, labels = (
-        next((arrays.pop(name).ravel().tolist() for name in names if name in arrays), None)
+        next((_as_list(arrays.pop(name)) for name in names if name in arrays), None)
         for names in ((ID_COLUMN, "ids"), (*LABEL_COLUMNS, "labels", "y"))
     )
     try:
@@ -54,6 +54,13 @@ def read_numpy(source: Source) -> Dataset:
         return Dataset(items, ids or (), labels, similarity="euclidean")
     except (ValueError, KeyError, TypeError, NotImplementedError) as error:
         raise source.error(str(error)) from None
+
+
+def _as_list(array: Array) -> list[Any]:
+    values = array.ravel().tolist()
+    return (
+        [v.decode(errors="backslashreplace") for v in values] if array.dtype.kind == "S" else values
+    )
 
 
 def _arrays(source: Source) -> dict[str, Array]:

@@ -1,6 +1,7 @@
 """`read`: tell a file's format and hand it to its reader."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -105,7 +106,7 @@ def read(
         None if ids is None else [str(name) for name in ids],
         against,
     )
-    dataset = _read(source, format or _format_by_name(source, options), options)
+    dataset = _read(source, format or _implied_format(source, options), options)
     if len(dataset) == 0:
         raise source.error("it holds no items")
     if (directed or ids is not None) and dataset.similarity not in ("walk", "hits"):
@@ -117,10 +118,12 @@ def _read(source: Source, format: str | None, options: Options) -> Dataset:
     if source.path.is_dir() and not source.piped:
         if format not in (None, "text"):
             raise source.error(f"a folder is read as text, not as {format}")
+        _warn_of_unused(source, options, "a folder")
         return documents.read_folder(source)
     if npy.is_numpy(source):
         if format not in (None, "vectors", "matrix"):
             raise source.error(f"a NumPy file holds vectors or a matrix, not {format}")
+        _warn_of_unused(source, options, "a NumPy file")
         dataset = npy.read_numpy(source)
         return replace(dataset, similarity=None) if format == "matrix" else dataset
     workbook = source.is_archive
@@ -130,12 +133,18 @@ def _read(source: Source, format: str | None, options: Options) -> Dataset:
         if not text or text.isspace():
             raise source.error("it is empty")
         if format == "fasta" or (not format and not tabular and sequences.FASTA_START.match(text)):
+            _warn_of_unused(source, options, "FASTA")
             return sequences.read_fasta(source)
+        if not format and sequences.OTHER_SEQUENCE_START.match(text):
+            raise source.error("sequences are read from FASTA; convert this file first")
         if format in (None, "text") and (
             source.suffix in _JSON_SUFFIXES or documents.JSON_START.match(text)
         ):
             return documents.read_json(source, options)
         if format in (None, "matrix") and is_phylip(source, format):
+            _warn_of_unused(source, options, "PHYLIP")
+            if options.against is not None:  # its columns are its own rows
+                raise source.error("new items need a table with a column for each clustered one")
             return matrices.read_phylip(source)
     elif format == "fasta":
         raise source.error("this is a workbook or an archive, not FASTA")
@@ -149,11 +158,19 @@ def _read(source: Source, format: str | None, options: Options) -> Dataset:
     return TABLE_READERS[format or format_of(table)](table)
 
 
-def _format_by_name(source: Source, options: Options) -> str | None:
+def format_by_suffix(suffix: str) -> str | None:
+    return next((name for name, suffixes in _SUFFIXES.items() if suffix in suffixes), None)
+
+
+def _implied_format(source: Source, options: Options) -> str | None:
     if options.text_column is not None:
         return "text"
-    named = (name for name, suffixes in _SUFFIXES.items() if source.suffix in suffixes)
-    return next(named, "edges" if options.directed else None)
+    return format_by_suffix(source.suffix) or ("edges" if options.directed else None)
+
+
+def _warn_of_unused(source: Source, options: Options, kind: str) -> None:
+    if options.named_columns:
+        warnings.warn(f"{source.name}: column options do not apply to {kind}", stacklevel=4)
 
 
 def _read_ids(source: Source) -> Sequence[str]:

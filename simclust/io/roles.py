@@ -1,6 +1,7 @@
 """Which columns of a table hold the IDs and the labels."""
 
 import unicodedata
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,6 +9,8 @@ from simclust.arrays import Array
 from simclust.dataset import ID_COLUMN, LABEL_COLUMNS
 from simclust.io.options import folded
 from simclust.io.table import Table
+
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def as_labels(cells: Iterable[str]) -> list[str | None]:
@@ -50,5 +53,8 @@ class Roles:
         columns = {column: cells.tolist() for column, cells in zip(wanted, found, strict=True)}
         ids = () if self.id is None else columns[self.id]
         self.table.source.check_ids(ids, self.table.line_of)
+        if ids and folded(ids[-1]).rstrip(":") in _TOTALS:
+            name = self.table.source.name
+            warnings.warn(f"{name}: the row {ids[-1]!r} is read as an item", stacklevel=2)
         labels = None if self.label is None else as_labels(columns[self.label])
         return ids, labels, [columns[column] for column in words], values

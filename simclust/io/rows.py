@@ -22,6 +22,10 @@ SAMPLE_ROWS = 40
 _SUFFIX_DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
 
+class SheetNumber(str):
+    """A workbook's numeric cell. Its point is a decimal one, whatever text cells beside it use."""
+
+
 def text_rows(source: Source, delimiter: str, quoted: bool) -> Iterator[Row]:
     """Each row that holds anything, and the line on which it starts."""
     lines: Iterable[str] = map(bytes.decode, io.BytesIO(source.utf8))
@@ -132,5 +136,11 @@ def sheet_rows(source: Source, name: str | None) -> list[Row]:
 
 
 def _filled(values: Iterable[tuple[object, ...]]) -> list[Row]:
-    rows = (["" if value is None else str(value) for value in row] for row in values)
+    rows = (list(map(_as_cell, row)) for row in values)
     return [(line, cells) for line, cells in enumerate(rows, 1) if any(map(str.strip, cells))]
+
+
+def _as_cell(value: object) -> str:
+    if isinstance(value, float):
+        return SheetNumber(value)
+    return "" if value is None else str(value)

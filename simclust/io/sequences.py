@@ -9,6 +9,12 @@ from simclust.dataset import Dataset
 from simclust.io.source import Source
 
 FASTA_START = re.compile(rb"(?:\s|[#;].*\n)*+>")
+OTHER_SEQUENCE_START = re.compile(
+    rb"@\S.*\n[A-Za-z.*-]++\n\+"  # FASTQ
+    rb"|LOCUS {2,}\S++ ++\d++ (?:bp|aa)"  # GenBank
+    rb"|ID {3}\S.* \d++ (?:BP|AA)\.\n"  # EMBL, UniProt
+    rb"|# STOCKHOLM \d|CLUSTAL\b.* multiple sequence alignment"
+)
 _RESIDUES = string.ascii_letters + "*.-"
 _COMMENT_LINE = re.compile(r"^[#;].*", re.MULTILINE)
 

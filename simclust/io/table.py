@@ -15,7 +15,7 @@ from simclust.io import rows as row_readers
 from simclust.io.bulk import Words, read_in_bulk
 from simclust.io.numbers import decimal_mark, is_number, parse_number
 from simclust.io.options import USUAL_NAMES, Options, folded
-from simclust.io.rows import BLANKS, COMMENT, SAMPLE_ROWS, Row
+from simclust.io.rows import BLANKS, COMMENT, SAMPLE_ROWS, Row, SheetNumber
 from simclust.io.source import Source
 
 BULK_BYTES = 1 << 20  # below this, importing Arrow costs more than it saves
@@ -125,8 +125,9 @@ class Table:
             if row is None:
                 row = []
                 for column in numbers:
+                    own_mark = "." if isinstance(cells[column], SheetNumber) else mark
                     try:
-                        row.append(parse_number(cells[column], mark, point_by_default))
+                        row.append(parse_number(cells[column], own_mark, point_by_default))
                     except ValueError as error:
                         first = count == 1 and self.names is None
                         hint = "; if this row is a header, give --header" if first else ""
@@ -145,7 +146,8 @@ class Table:
         width, first = self.width, self.sample[0][0]
         unused = [column for column in range(width) if not self._is_used(column)]
         for line, cells in dropwhile(lambda row: row[0] < first, self._rows()):
-            if self._is_comment(cells) or cells == self.names:  # joined files repeat the header
+            # Joined files repeat the header, but in one column the same word may be an item.
+            if self._is_comment(cells) or (width > 1 and cells == self.names):
                 continue
             if len(cells) != width:
                 if any(map(str.strip, cells[width:])) or not {*range(len(cells), width)} <= {
@@ -233,12 +235,16 @@ class Table:
     def _is_header(self, cells: list[str]) -> bool:
         if self.options.header is not None:
             return self.options.header
+        numeric = [c for c in range(self.width) if self.is_numeric(c) and self._is_used(c)]
+        above = [folded(cells[c]) for c in numeric if c < len(cells)]
         if self._names_a_column(cells):
+            # A node called "text", or the class "target", makes a row of data look like this.
+            doubtful = above and all(map(is_number, above)) and not self.options.named_columns
+            if doubtful and not self._names_a_column(cells, [ID_COLUMN]):
+                self.notes.append("the first row is taken as a header; if not, give --no-header")
             return True
         if not self.sample:
             return False
-        numeric = [c for c in range(self.width) if self.is_numeric(c) and self._is_used(c)]
-        above = [folded(cells[c]) for c in numeric if c < len(cells)]
         named = sum(cell not in _MISSING and not is_number(cell) for cell in above)
         if named > sum(map(is_number, above)):
             return True

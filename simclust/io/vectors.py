@@ -1,11 +1,13 @@
 """Rows of numbers from a table."""
 
+import re
 import warnings
 
 from simclust.dataset import Dataset
-from simclust.io.options import folded
 from simclust.io.roles import Roles
 from simclust.io.table import Table
+
+_NAMES_AN_ID = re.compile(r"(?:[ _.-](?i:id)|[a-z]I[dD])$")  # sample_id, CustomerID
 
 
 def read_vectors(table: Table) -> Dataset:
@@ -21,7 +23,11 @@ def read_vectors(table: Table) -> Dataset:
     if not roles.rest:
         raise table.source.error("no column holds numbers")
     ids, labels, _, values = roles.read([], roles.rest)
-    if ids and folded(ids[-1]).rstrip(":") in ("total", "totals", "grand total", "sum"):
-        warnings.warn(f"{table.source.name}: the row {ids[-1]!r} is read as an item", stacklevel=2)
     columns = [table.names[column] for column in roles.rest] if table.names else None
+    if name := next(filter(_NAMES_AN_ID.search, columns or ()), None):
+        warnings.warn(
+            f"{table.source.name}: the column {name!r} is read as a feature; if it is not one, "
+            "name it with --id-column or --ignore-column",
+            stacklevel=2,
+        )
     return Dataset(values, ids, labels, similarity="euclidean", columns=columns)

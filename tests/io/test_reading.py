@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import sys
 import warnings
 from pathlib import Path
 
@@ -91,6 +92,16 @@ def test_fasta_agrees_with_biopython():
         ("a.jsonl", '{"text": "a"}\n\n{"text": }\n', "line 3: this is not JSON"),
         ("a.jsonl", '{"text": "a"}\n{"id": 3}\n', "line 1: the field 'id' is missing"),
         ("a.jsonl", '{"text": "a"}\n{"text": [1]}\n', r"line 2: the field 'text' is \[1\]"),
+        ("a.jsonl", '{"id": 1, "b": "a"}\n{"id": 1.0, "b": "a"}', "line 2: the ID 1.0 is already"),
+        ("a.jsonl", '{"id": "\\ud83d", "text": "a"}', "line 1: the ID .* holds half a character"),
+        ("a.jsonl", '{"a\\nb": "x", "c": "y"}', "holds the text: a b, c"),
+        ("a.csv", "from,to,subject,body\nann,bo,hi,see you\n", "--text-column"),
+        ("a.fq", "@r1\nACGT\n+\nIIII\n", "read from FASTA"),
+        ("a.gb", "LOCUS       SCU49845     5028 bp    DNA\n", "read from FASTA"),
+        ("a.txt", "ID   CYC_HUMAN   Reviewed;   105 AA.\nAC   P99999;\n", "read from FASTA"),
+        ("a.sto", "# STOCKHOLM 1.0\na MK-W\nb MKVW\n//\n", "read from FASTA"),
+        ("a.aln", "CLUSTAL W (1.83) multiple sequence alignment\n\na MK\n", "read from FASTA"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\0", "save it as .csv"),
         ("a.abc", "a b 1\nb c x\nc d 2\n", "line 2: column 3 is 'x'"),
         ("a.m8", "a\tb\t-1\n", "line 1: the E-value -1 is negative"),
         ("a.phy", "3\na 0 1 2\nb 1 0 3\nc 2 3\n", "line 4: expected a name and 3 numbers"),
@@ -155,12 +166,48 @@ def test_workbook(read):
     assert read("a.xlsx", file.getvalue(), sheet="Sheet").items.tolist() == VALUES
 
 
+def test_text_cells_do_not_change_a_workbooks_numbers(read):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["x", "y"], ["1,5", 1.234], ["1.200", 2]):
+        book.active.append(row)
+    book.save(file)
+    assert read("a.xlsx", file.getvalue()).items.tolist() == [[1.5, 1.234], [1200, 2]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.csv", "1,2,target\n3,4,decoy\n", {}, "--no-header"),
+        ("a.abc", "text word .5\nword term .2\n", {}, "--no-header"),
+        ("a.csv", "CustomerID,age\n1,20\n2,30\n", {}, "'CustomerID' is read as a feature"),
+        ("a.csv", "acid,sample_id\n1,20\n2,30\n", {}, "'sample_id' is read as a feature"),
+        ("a.csv", "id,text,hours\na,jam,1\nTotal,,1\n", {}, "'Total' is read as an item"),
+        ("a.csv", "source,target,distance\na,b,3\n", {}, "precomputed_distance"),
+        ("a.fa", FASTA, {"label_column": 2}, "do not apply to FASTA"),
+    ],
+)
+def test_a_doubtful_reading_is_pointed_out(read, name, content, options, message):
+    with pytest.warns(UserWarning, match=message):
+        read(name, content, **options)
+
+
+def test_an_item_may_equal_the_name_of_its_column(read):
+    assert read("a.csv", "text\ncall\ntext\nmail\n").items == ["call", "text", "mail"]
+
+
+def test_phylip_cannot_hold_new_items(read):
+    with pytest.raises(ValueError, match="a column for each clustered one"):
+        read("a.phy", "2\nb 0 1\na 1 0\n", against=["a", "b"])
+
+
 def test_what_numpy_scipy_and_pandas_write(tmp_path):
     values = np.random.default_rng(0).normal(size=(5, 3))
     np.savetxt(tmp_path / "a.txt", values, header="x y z")
     np.savetxt(tmp_path / "b.csv", values, delimiter=",")
     np.save(tmp_path / "c.npy", values)
-    np.savez_compressed(tmp_path / "d.npz", X=values, ids=list("abcde"), labels=[1, 1, 2, 2, 2])
+    np.savez_compressed(
+        tmp_path / "d.npz", X=values, ids=np.array(list("abcde"), "S"), labels=[1, 1, 2, 2, 2]
+    )
     pd.DataFrame(values).to_csv(tmp_path / "e.csv")
     for file in tmp_path.iterdir():
         assert np.array_equal(sc.read(file).items, values), file
@@ -211,6 +258,16 @@ def test_lines_of_prose_are_not_taken_for_a_table(read, lines):
     assert (data.items, data.ids) == (lines, list(range(1, len(lines) + 1)))
 
 
+def test_awkward_file_names_in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("-").write_text("not standard input")
+    assert sc.read(".").items == ["not standard input"]
+    if sys.platform == "linux":  # other systems refuse the name
+        Path("caf\udce9").touch()
+        with pytest.raises(ValueError, match=r"file name .* is not UTF-8"):
+            sc.read(".")
+
+
 def test_folder(tmp_path):
     for name in ("sport/a.txt", "news/b.txt", ".hidden/c.txt"):
         (tmp_path / name).parent.mkdir()
@@ -226,6 +283,7 @@ def test_folder(tmp_path):
         ",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\n",
         "id\tc\tb\ta\na\t2\t1\t0\nb\t3\t0\t1\nc\t0\t3\t2\n",
         '"a" "b" "c"\n"a" 0 1 2\n"b" 1 0 3\n"c" 2 3 0\n',
+        "c,b,a,id\n2,1,0,a\n3,0,1,b\n0,3,2,c\n",
         "Name,A,B,C,\na,0,1,2,\nb,1,0,3,\nc,2,3,0,\n",
         "   3\na         0 1\n  2\nb         1 0 3\nc         2 3 0\n",
         "3\na\nb 1.0\nc 2.0 3.0\n",
@@ -299,3 +357,8 @@ def test_label_files(tmp_path, content):
     (tmp_path / "labels").write_text(content)
     with warnings.catch_warnings(action="error"):
         assert read_labels(tmp_path / "labels", list("abc")) == ["x", "y", None]
+
+
+def test_a_label_that_could_name_a_column_is_kept(tmp_path):
+    (tmp_path / "labels").write_text("a\ttarget\nb\tdecoy\n")
+    assert read_labels(tmp_path / "labels", list("ab")) == ["target", "decoy"]
