@@ -15,6 +15,8 @@ from simclust.cli import inputs
 from simclust.cli.outputs import CHECKPOINT_NAME, print_whole, writable_folder, write_folder
 from simclust.io.atomic import write_atomically
 from simclust.io.exports import EXPORTS, check_export, tab_separated
+from simclust.io.reading import format_by_suffix
+from simclust.io.source import suffix_of
 from simclust.result import Clustering
 
 SECONDS_TO_CONNECT = 10
@@ -70,8 +72,9 @@ def assign(args: Namespace) -> None:
         kind = kind or ("edges" if is_sparse(trained_on.items) else "matrix")
         overrides = {"against": result.ids, "format": args.format or kind}
         overrides["directed"] = args.directed or trained_on.directed
-    elif trained_on.similarity == "tfidf":
-        overrides = {"format": args.format or "text"}
+    elif trained_on.similarity == "tfidf":  # sequences from a table may be joined by FASTA
+        fasta = format_by_suffix(suffix_of(Path(args.file))) == "fasta"
+        overrides = {"format": args.format or ("fasta" if fasta else "text")}
     new = inputs.read_input(args, **overrides)
     labels = result.assign(new, voters=args.voters, **inputs.resources(args))
     heads = [*(result.ids[item] for item in result.representatives.tolist()), ""]

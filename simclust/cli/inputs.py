@@ -1,7 +1,9 @@
 """From parsed options to the data, similarity and resources that they name."""
 
+import re
 import runpy
 import sys
+import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ _READ_OPTIONS = (
     "format", "encoding", "id_column", "text_column", "label_column", "ignore_columns", "header",
     "delimiter", "decimal", "sheet", "directed", "ids", "memory_limit",
 )  # fmt: skip
+_SEQUENCE = re.compile(r"[A-Z*-]{7,}|[acgtun-]{7,}")
 _KINDS = {
     "smith_waterman": "sequences",
     "tfidf": "documents",
@@ -59,6 +62,15 @@ def choose_similarity(name: str | None, params: dict[str, Any], dataset: Dataset
         raise ValueError(
             "say what the matrix holds: --similarity precomputed if larger means more alike, "
             "or --similarity precomputed_distance"
+        )
+    if (
+        name is None
+        and dataset.similarity == "tfidf"
+        and all(map(_SEQUENCE.fullmatch, dataset.items))
+    ):
+        warnings.warn(
+            "the texts are compared as words; if they are sequences, give -s smith_waterman",
+            stacklevel=1,
         )
     if not params and ".py" not in (name or ""):
         return name

@@ -4,6 +4,7 @@ import io
 import os
 import shutil
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -32,6 +33,12 @@ def write_folder(result: Clustering, folder: Path, formats: Iterable[str] = ()) 
     if result.tree is None:  # an earlier run's tree would pass for this one's
         for name in (PAGE_NAME, EXPORTS["newick"][0]):
             (folder / name).unlink(missing_ok=True)
+    # These may have been edited since, so they are not removed.
+    others = (file for name, (file, _) in EXPORTS.items() if name not in formats)
+    if earlier := [file for file in others if (folder / file).exists()]:
+        warnings.warn(
+            f"not from this run, but still in {folder}: {', '.join(earlier)}", stacklevel=1
+        )
 
 
 def write_page(result: Clustering, stream: IO[bytes]) -> None:

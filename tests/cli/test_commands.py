@@ -147,6 +147,19 @@ def test_a_warning_is_one_line(run):
     assert line.startswith("simclust: warning: ")
 
 
+def test_sequences_in_a_table_are_pointed_out_and_joined_by_fasta(run):
+    Path("old.csv").write_text("id,sequence\na,MKWVTFISLLWHCY\nb,PPPGGGPPPDDE\n")
+    Path("new.fa").write_text(">x\nMKWVTFISLAWHCY\n")
+    assert "-s smith_waterman" in run("cluster old.csv -k 2").err
+    assert "warning" not in run("cluster old.csv -k 2 -s smith_waterman -o out").err
+    assert clusters(run("assign out new.fa").out) == "x0"
+
+
+def test_an_earlier_runs_export_is_kept_and_pointed_out(run):
+    assert "warning" not in run("cluster points.csv -k 2 -o out --output-format csv").err
+    assert "still in out: clusters.csv" in run("cluster points.csv -k 3 -o out").err
+
+
 def test_diagnose(run):
     assert "euclidean" in run("diagnose points.csv").out
     Path("labels.tsv").write_text("a\tp\nb\tp\nd\tq\ne\tq\n")
