@@ -64,6 +64,18 @@ def test_sequence_formats(tmp_path):
     assert sc.read(tmp_path / "a.fasta").ids == [first, "alone"]
 
 
+@pytest.mark.parametrize("format", ["tsv", "csv", "json", "mmseqs", "clstr", "newick"])
+@pytest.mark.parametrize("k", [1, 3])
+def test_one_cluster_or_only_singletons_lose_no_id(tmp_path, format, k):
+    result = sc.cluster(SEQUENCES, "smith_waterman", k=k)
+    export(result, tmp_path / "a", format)
+    text = (tmp_path / "a").read_text()
+    names_heads = format in ("tsv", "csv", "json", "mmseqs")
+    for item, name in enumerate(SEQUENCES):
+        heads = (result.representatives[result.labels] == item).sum()
+        assert text.count(name) == 1 + names_heads * heads
+
+
 def test_what_a_format_cannot_hold_is_refused(awkward, tmp_path):
     with pytest.raises(ValueError, match="for sequences"):
         export(awkward, tmp_path / "a.fasta")
