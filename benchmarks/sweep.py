@@ -89,6 +89,7 @@ def jobs(n: int, folder: Path, wanted: str) -> Iterator[tuple[str, list[Job]]]:
         if re.search(wanted, name := f"export `{format}`"):
             path = write(peptides, file("peptides", "fasta"))
             line = "cluster", path, "-s", "spectrum", "-k", 8, "--output-format", format
+            line += ("-o", folder / "results") if format == "xlsx" else ()
             yield name, [partial(export, result(), folder / "out", format), partial(command, *line)]
 
 

@@ -3,8 +3,7 @@
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-cdef extern from *:
-    int leading_zeros "__builtin_clzll"(uint64_t) noexcept nogil
+from simclust._types cimport leading_zeros
 
 cdef enum:
     FEW = 16
@@ -53,6 +52,31 @@ cdef inline void rank_best(
         distribute(entries, spare, count, wanted, 0)
     else:
         rank_few(entries, count)
+
+
+cdef inline Py_ssize_t thin_out(
+    Ranked* entries, Ranked* spare, Py_ssize_t count, Py_ssize_t wanted, double* floor
+) noexcept nogil:
+    # Keep, in no order, somewhat more than the best `wanted`: those that reach a `floor` guessed
+    # from a sample. Returns how many there are.
+    cdef Py_ssize_t at, kept = 0, stride = max(4, wanted // 24), drawn = count // stride
+    cdef Py_ssize_t rank = wanted // stride * 5 // 4 + 5
+    cdef Ranked last
+    if rank < drawn:
+        for at in range(drawn):
+            spare[at] = entries[at * stride]
+        rank_best(spare, spare + drawn, drawn, rank)
+        last = spare[rank - 1]
+        for at in range(count):
+            spare[kept] = entries[at]
+            kept += entries[at].key < last.key + (entries[at].item <= last.item)
+    if wanted <= kept <= 2 * wanted:
+        memcpy(entries, spare, kept * sizeof(Ranked))
+    else:
+        rank_best(entries, spare, count, wanted)
+        kept, last = wanted, entries[wanted - 1]
+    floor[0] = score_of(last)
+    return kept
 
 
 cdef inline void distribute(

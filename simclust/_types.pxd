@@ -17,6 +17,10 @@ cdef extern from *:
     # popcount) and the baseline; the loader picks one for the machine at hand.
     ctypedef void wide_void "SIMCLUST_WIDE"
 
+    void prefetch "__builtin_prefetch"(const void*) noexcept nogil
+    int lowest_bit "__builtin_ctzll"(unsigned long long) noexcept nogil
+    int leading_zeros "__builtin_clzll"(unsigned long long) noexcept nogil
+
 cdef extern from "Python.h":
     int PyErr_CheckSignals() except -1
 

@@ -32,6 +32,9 @@ def to_csr(starts: Array, columns: Array, values: Array, width: int) -> Any:
 
 def rows_to_csr(values: Array, columns: Array, keep: Array, width: int) -> Any:
     """The entries to ``keep``, from tables of values and their columns."""
+    if keep.all():
+        starts = np.arange(len(keep) + 1) * keep.shape[1]
+        return to_csr(starts, columns.flatten(), values.flatten(), width)
     starts = np.concatenate([[0], np.cumsum(np.count_nonzero(keep, axis=1))])
     return to_csr(starts, columns[keep], values[keep], width)
 

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+import threadpoolctl
 from naive_linkage import node_sets
 from scipy import sparse
 from scipy.spatial.distance import squareform
@@ -149,21 +150,16 @@ def test_a_job_limited_to_one_cpu_uses_one_thread_and_accepts_more():
     assert subprocess.check_output([sys.executable, "-c", code]) == b"1 0 0 1\n"
 
 
-BLAS_THREADS = """
-import numpy as np, simclust as sc, threadpoolctl
-counts = set()
-class Product(sc.Similarity):
-    def tile(self, a, b, out):
-        if len(out) > 100:  # not the few pairs that are probed first
-            pools = threadpoolctl.threadpool_info()
-            counts.update(pool["num_threads"] for pool in pools if pool["user_api"] == "blas")
-        out[:] = a @ b.T
-sc.pairwise(np.ones((1500, 2)), Product(), n_jobs=2)
-print(*counts)
-"""
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="Accelerate's threads cannot be counted")
 def test_blas_starts_no_threads_inside_ours():
-    # In a process of its own, where NumPy's is the only BLAS loaded.
-    assert subprocess.check_output([sys.executable, "-c", BLAS_THREADS]) == b"1\n"
+    counts = set()
+
+    class Product(sc.Similarity):
+        def tile(self, a, b, out):
+            if len(out) > 100:  # not the few pairs that are probed first
+                pools = threadpoolctl.threadpool_info()
+                counts.update(pool["num_threads"] for pool in pools if "numpy" in pool["filepath"])
+            out[:] = a @ b.T
+
+    sc.pairwise(np.ones((1500, 2)), Product(), n_jobs=2)
+    assert counts == {1}

@@ -113,7 +113,7 @@ def _check_finite(matrix: Any) -> None:
     condensed = isinstance(matrix, Condensed)
     values = matrix.values if condensed else matrix.data if is_sparse(matrix) else matrix.ravel()
     with np.errstate(all="ignore"):
-        if np.isfinite(values @ values) or (finite := np.isfinite(values)).all():
+        if np.isfinite(np.einsum("i->", values)) or (finite := np.isfinite(values)).all():
             return
     at = int(np.argmin(finite))
     if condensed:

@@ -10,6 +10,7 @@ from simclust_plugins.precomputed import Precomputed
 from simclust_plugins.topics import TopicGraph
 
 STAY = 0.2
+MOST_STEPS = 1000
 EXACT_NODES = 4096
 PROFILE_NODES = 48
 
@@ -26,20 +27,23 @@ class Walk(TopicGraph, InnerProduct):
     size_penalty = 1.0  # walks drift to hubs, so weight towards them must be discounted in full
 
     def __init__(self, steps: int = 3) -> None:
-        self.steps = check_count("steps", steps)
+        self.steps = check_count("steps", steps, 1, MOST_STEPS)
 
     def fit(self, items: Any) -> Self:
         if getattr(items, "ndim", 0) != 2:
             raise ValueError("walk needs a square matrix of links or a networkx graph")
-        links = _as_links(Precomputed().fit_encode(items).matrix)
-        self.state = {"links": links}
+        if items.shape[0] != items.shape[1]:
+            raise ValueError(f"a matrix of links must be square, not {items.shape}")
+        self.state = {"links": _as_links(items, items.shape[1])}
         return self
+
+    def fit_encode(self, items: Any) -> Any:
+        return self._profiles(self.fit(items).state["links"])
 
     def encode(self, items: Any) -> Any:
         """The fitted graph's profiles or, for links from new nodes to old, one step onto them."""
-        fitted, checker = self.state["links"], Precomputed()
-        checker.state = {"count": fitted.shape[0]}
-        links = _as_links(checker.encode(items).matrix)
+        fitted = self.state["links"]
+        links = _as_links(items, fitted.shape[0])
         profiles = self._profiles(fitted)
         if links.shape == fitted.shape and (links != fitted).nnz == 0:
             return profiles
@@ -62,7 +66,7 @@ class Walk(TopicGraph, InnerProduct):
         profiles = csr_array(diags_array(linked * 1.0))
         for _ in range(self.steps):
             profiles = pruned_product(step, profiles, PROFILE_NODES)
-        return unit_rows(profiles.sorted_indices(), None)
+        return unit_rows(profiles, None)
 
     def neighbor_count(self, n_items: int) -> int:
         return min(100, max(5, n_items // 2)) if n_items <= EXACT_NODES else PROFILE_NODES
@@ -71,9 +75,12 @@ class Walk(TopicGraph, InnerProduct):
         return 0.0
 
 
-def _as_links(matrix: Any) -> Any:
+def _as_links(items: Any, nodes: int) -> Any:
     from scipy.sparse import csr_array
 
+    checker = Precomputed()
+    checker.state = {"count": nodes}
+    matrix = checker.encode(items).matrix
     if (matrix.data if is_sparse(matrix) else matrix).min(initial=0) < 0:
         raise ValueError("a walk needs link weights of 0 or more; for others use 'precomputed'")
     return csr_array(matrix, dtype=np.float64)

@@ -5,12 +5,8 @@ import numpy as np
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from simclust._types cimport real, wide_void
+from simclust._types cimport lowest_bit, real, wide_void
 from simclust.graph._heap cimport beats, offer_one, replace_worst, sort_heap
-
-
-cdef extern from *:
-    int lowest_bit "__builtin_ctzll"(uint64_t) noexcept nogil
 
 
 cdef wide_void flag_contenders(

@@ -3,9 +3,25 @@
 import numpy as np
 
 from libc.math cimport INFINITY
+from libc.stdint cimport uint64_t
 
-from simclust._ranking cimport Ranked, rank_best, ranked, score_of
-from simclust._types cimport real
+from simclust._ranking cimport Ranked, rank_best, ranked, score_of, thin_out
+from simclust._types cimport lowest_bit, real, wide_void
+
+cdef enum:
+    GROWTH = 3
+
+
+cdef wide_void mark_contenders(
+    const real* values, real sign, real floor, Py_ssize_t count, uint64_t* marks
+) noexcept nogil:
+    cdef Py_ssize_t word
+    cdef uint64_t bit, bits
+    for word in range((count + 63) // 64):
+        bits = 0
+        for bit in range(<uint64_t>min(64, count - 64 * word)):
+            bits |= <uint64_t>(sign * values[64 * word + bit] >= floor) << bit
+        marks[word] = bits
 
 
 cdef class Piles:
@@ -16,8 +32,8 @@ cdef class Piles:
     cdef Py_ssize_t size
 
     def __init__(self, Py_ssize_t rows, Py_ssize_t size):
-        self.piles = np.empty((rows, 3 * size + 1), np.dtype("u8,u8"))
-        self.spare = np.empty(3 * size + 1, np.dtype("u8,u8"))
+        self.piles = np.empty((rows, GROWTH * size + 64), np.dtype("u8,u8"))
+        self.spare = np.empty(GROWTH * size + 65, np.dtype("u8,u8"))
         self.counts, self.size = np.zeros(rows, np.intp), size
         self.floors = np.full(rows, -INFINITY)
 
@@ -26,26 +42,23 @@ cdef class Piles:
         const int[::1] columns, const int[::1] groups,
     ):
         """Take in a tile of all the rows, except for pairs within a group."""
-        cdef Py_ssize_t row, column, count, first, last, room = 3 * self.size
+        cdef Py_ssize_t row, word, column, count, width = tile.shape[1]
+        cdef uint64_t[::1] marks = np.empty(width // 64 + 1, np.uint64)
+        cdef uint64_t bits
         cdef Ranked* pile
-        cdef const real* values
-        cdef double score, floor
-        cdef int group
         with nogil:
             for row in range(tile.shape[0]):
-                pile, values, first = &self.piles[row, 0], &tile[row, 0], 0
-                count, floor, group = self.counts[row], self.floors[row], row_groups[row]
-                while first < tile.shape[1]:
-                    last = min(tile.shape[1], first + room - count)
-                    for column in range(first, last):
-                        score = sign * values[column]
-                        pile[count] = ranked(score, columns[column])
-                        count += (score >= floor) & (groups[column] != group)
-                    if count > room - self.size // 2 - 1:
-                        rank_best(pile, &self.spare[0], count, self.size)
-                        count, floor = self.size, score_of(pile[self.size - 1])
-                    first = last
-                self.counts[row], self.floors[row] = count, floor
+                pile, count = &self.piles[row, 0], self.counts[row]
+                mark_contenders(&tile[row, 0], <real>sign, <real>self.floors[row], width, &marks[0])
+                for word in range((width + 63) // 64):
+                    bits = marks[word]
+                    while bits:
+                        column, bits = 64 * word + lowest_bit(bits), bits & (bits - 1)
+                        pile[count] = ranked(sign * tile[row, column], columns[column])
+                        count += groups[column] != row_groups[row]
+                    if count >= GROWTH * self.size:
+                        count = thin_out(pile, &self.spare[0], count, self.size, &self.floors[row])
+                self.counts[row] = count
 
     def lists(self):
         """Each row's (scores, items), best first."""

@@ -13,6 +13,7 @@ from simclust.dataset import Dataset, as_dataset, count_items, take_items
 from simclust.graph.workers import Workers
 from simclust.similarity import ItemError, Similarity
 from simclust.similarity.registry import resolve
+from simclust.similarity.threads import lending
 
 PROBES = 24
 
@@ -93,7 +94,7 @@ class Comparison:
     def against(self, data: Any) -> "Comparison":
         """New items as the rows, encoded with the state fitted on these."""
         new = as_dataset(data)
-        with _naming_items(new.ids):
+        with _naming_items(new.ids), lending(self.workers.run):
             return replace(self, queries=self.similarity.encode(new.items), query_ids=new.ids)
 
     def tile(self, rows: Array, columns: Array) -> Array:
@@ -184,13 +185,14 @@ def compare(
                 "a matrix"
             )
         fitted = resolve(dataset.similarity)
-    with _naming_items(dataset.ids):
+    workers = workers or Workers()
+    with _naming_items(dataset.ids), lending(workers.run):
         if adapt:
             fitted.adapt(dataset.items)
         encoded = fitted.fit_encode(dataset.items)
     if count_items(encoded) != len(dataset):
         raise ValueError(f"{fitted!r} encoded {len(dataset)} items as {count_items(encoded)}")
-    comparison = Comparison(fitted, encoded, dataset.ids, workers or Workers())
+    comparison = Comparison(fitted, encoded, dataset.ids, workers)
     comparison.details.update(fitted.summary())
     if fitted.symmetric and not type(fitted).__module__.startswith("simclust_plugins."):
         _probe_symmetry(comparison)

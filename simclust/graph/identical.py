@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, is_sparse
+from simclust.arrays import Array, is_sparse, to_csr
 from simclust.dataset import count_items
 from simclust.graph.comparison import Comparison
 from simclust.similarity import Ragged
@@ -32,12 +32,16 @@ def identical_to(comparison: Comparison) -> Array:
 
 
 def _is_table(encoded: Any) -> bool:
-    return isinstance(encoded, np.ndarray) and encoded.ndim == 2 and encoded.dtype.kind == "f"
+    is_array = isinstance(encoded, np.ndarray) or is_sparse(encoded)
+    return is_array and encoded.ndim == 2 and encoded.dtype.kind == "f"
 
 
-def _digests(table: Array) -> Array:
-    # Unlike BLAS, einsum sums every row in the same order, so equal rows get equal sums.
-    return np.einsum("ij,j->i", table, np.random.default_rng(0).random(table.shape[1]) - 0.5)
+def _digests(table: Any) -> Array:
+    # Unlike BLAS, these sum every row in the same order, so equal rows get equal sums.
+    if is_sparse(table):  # hashed features may have billions of columns
+        table = to_csr(table.indptr, table.indices & 4095, table.data, 4096)
+    weights = np.random.default_rng(0).random(table.shape[1]) - 0.5
+    return table @ weights if is_sparse(table) else np.einsum("ij,j->i", table, weights)
 
 
 def _suspects(encoded: Any) -> Array:
@@ -51,6 +55,7 @@ def _suspects(encoded: Any) -> Array:
 
 def _keys(encoded: Any, items: Array) -> Iterable[Hashable]:
     if is_sparse(encoded):
+        encoded, items = encoded[items], np.arange(len(items))
         entries = np.column_stack([encoded.indices.astype(np.float64), encoded.data])
         encoded = Ragged(entries, encoded.indptr[:-1], np.diff(encoded.indptr))
     if isinstance(encoded, Ragged):

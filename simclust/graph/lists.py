@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array, rows_to_csr
-from simclust.graph import _best
+from simclust.graph import _best, _links
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,14 @@ class BestLists:
         """A square matrix with ``values`` at the listed neighbours, or at those to ``keep``."""
         keep = self.items >= 0 if keep is None else keep & (self.items >= 0)
         return rows_to_csr(values, self.items, keep, len(keep))
+
+    def components(self, keep: Array) -> Array:
+        """Each item's connected part, along the entries to ``keep``."""
+        n, width = self.items.shape
+        targets = np.where(
+            keep & (self.items >= 0), self.items, np.arange(n, dtype=np.intc)[:, None]
+        )
+        return _links.components((np.arange(n + 1) * width, targets.ravel()), False)
 
     def among(self, kept: Array) -> "BestLists":
         """The sorted lists of some items, renumbered; other neighbours become unused places."""

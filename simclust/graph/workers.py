@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 from queue import SimpleQueue
 from typing import Any
@@ -196,8 +196,9 @@ def _readable(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
 
 
-@cache
-def _thread_pools(_scipy_loaded: bool) -> Any:
+@lru_cache(maxsize=1)
+def _thread_pools(_module_count: int) -> Any:
+    """Looked up again after any import, which may have loaded another BLAS."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
@@ -211,7 +212,7 @@ _limits: list[Any] = []
 def one_blas_thread() -> Iterator[None]:
     """Limit BLAS to one thread until the last of any overlapping callers has left."""
     with _lock:
-        _limits.append(_thread_pools("scipy.linalg" in sys.modules).limit(limits=1))
+        _limits.append(_thread_pools(len(sys.modules)).limit(limits=1))
     try:
         yield
     finally:

@@ -98,7 +98,7 @@ cdef class GraphRows(Clusters):
     """The graph is CSR. Its entries are sums over the pairs of two clusters' items."""
 
     cdef Row* rows
-    cdef int[::1] slot
+    cdef double[::1] sums
     cdef const Py_ssize_t[::1] starts
     cdef const int[::1] targets
     cdef const double[::1] totals
@@ -108,7 +108,7 @@ cdef class GraphRows(Clusters):
     ):
         super().__init__(sizes)
         self.starts, self.targets, self.totals = starts, targets, totals
-        self.slot = np.full(self.n, -1, np.intc)
+        self.sums = np.zeros(self.n)
         self.rows = <Row*>calloc(self.n, sizeof(Row))
         if self.rows == NULL:
             raise MemoryError
@@ -213,21 +213,22 @@ cdef int refresh(GraphRows self, int cluster) except -1 nogil:
 cdef void scan(GraphRows self, int cluster) noexcept nogil:
     # Rename each entry to its current cluster, and add up those that now coincide.
     cdef Links* links = &self.rows[cluster].links
-    cdef int* slot = &self.slot[0]
+    cdef double* sums = &self.sums[0]
     cdef int* parent = &self.parent[0]
-    cdef Py_ssize_t at
-    cdef int target, count = 0
+    cdef Py_ssize_t at, count = 0
+    cdef int target
     cdef double total
     for at in range(links.count):
-        target, total = find_root(parent, links.at[at].target), links.at[at].total
-        if target == cluster or total == 0:
-            continue
-        if <unsigned>slot[target] < <unsigned>count and links.at[slot[target]].target == target:
-            links.at[slot[target]].total += total
-        else:
-            slot[target], links.at[count].target, links.at[count].total = count, target, total
-            count += 1
-    links.count = count
+        # Two steps nearly always reach the root, and cost less than a mispredicted test.
+        target = find_root(parent, parent[parent[links.at[at].target]])
+        parent[links.at[at].target] = target
+        total, links.at[count].target = links.at[at].total, target
+        count += (sums[target] == 0) & (total > 0) & (target != cluster)
+        sums[target] += total
+    sums[cluster], links.count = 0, count
+    for at in range(count):
+        target = links.at[at].target
+        links.at[at].total, sums[target] = sums[target], 0
 
 
 cdef int build_index(GraphRows self, Row* row) except -1 nogil:

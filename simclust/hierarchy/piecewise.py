@@ -68,8 +68,6 @@ def piecewise_linkage(
 def _neighbor_components(
     comparison: Comparison, threshold: float, size: int, approximate: bool | None, seed: int
 ) -> Array:
-    from scipy.sparse.csgraph import connected_components
-
     comparison.details.update(exact=False, neighbors=size)
     firsts, kind = distinct(comparison)
     if len(firsts) == 1:
@@ -78,7 +76,7 @@ def _neighbor_components(
         comparison.take(firsts), min(size, len(firsts) - 1), approximate, seed, rough=True
     )
     passing = lists.scores >= np.array(comparison.sign * threshold, comparison.similarity.dtype)
-    return connected_components(lists.to_csr(passing, passing), directed=False)[1][kind]
+    return lists.components(passing)[kind]
 
 
 def _link(comparison: Comparison, members: Array, may_sample: bool) -> Edges:

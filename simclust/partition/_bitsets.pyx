@@ -5,12 +5,11 @@ import numpy as np
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
-from simclust._types cimport allow_interrupt, find_root, wide_void
+from simclust._types cimport lowest_bit, allow_interrupt, find_root, wide_void
 
 
 cdef extern from *:
     int popcount "__builtin_popcountll"(uint64_t) noexcept nogil
-    int lowest_bit "__builtin_ctzll"(uint64_t) noexcept nogil
 
 cdef enum:
     STRIDE = 8  # words between two chances to stop early

@@ -4,6 +4,8 @@ import numpy as np
 
 from libc.math cimport pow
 
+cdef double[2] IS = [0, 1]  # a factor in place of a branch
+
 
 cdef class Pulls:
     """One item's link weight to each cluster. Labels are shifted by one, so 0 means none."""
@@ -11,7 +13,7 @@ cdef class Pulls:
     cdef const Py_ssize_t[::1] starts
     cdef const int[::1] targets
     cdef const double[::1] weights
-    cdef int[::1] labels, touched
+    cdef int[::1] labels, touched, outward
     cdef double[::1] pull, scale
     cdef double strongest, unplaced, own
 
@@ -20,27 +22,35 @@ cdef class Pulls:
         self.labels = (labels + 1).astype(np.intc)
         self.pull, self.scale = np.zeros((2, labels.max() + 2))
         self.touched = np.empty(labels.max() + 3, np.intc)
+        self.outward = np.empty(np.diff(self.starts).max() + 1, np.intc)
 
     cdef int best_other(self, Py_ssize_t item) noexcept nogil:
         # The other cluster of largest pull * scale, or 0; it also sets the three totals.
         cdef double* pull = &self.pull[0]
         cdef const int* labels = &self.labels[0]
-        cdef Py_ssize_t at, reached = 0, start = self.starts[item], stop = self.starts[item + 1]
+        cdef Py_ssize_t start = self.starts[item], stop = self.starts[item + 1]
+        cdef int* outward = &self.outward[0]
+        cdef Py_ssize_t at, link, count = 0, reached = 0
+        cdef int other, best = 0, label = labels[item]
+        cdef double own = 0, largest = 0
         cdef bint every = self.pull.shape[0] <= stop - start
-        cdef int other, best = 0
-        cdef double largest = 0
         if every:
-            reached = self.pull.shape[0]
             for at in range(start, stop):
                 pull[labels[self.targets[at]]] += self.weights[at]
+            own, pull[label], reached = pull[label], 0, self.pull.shape[0]
         else:
+            # Most links stay within the cluster, and adding them up in memory would stall on each.
             for at in range(start, stop):
-                other = labels[self.targets[at]]
-                self.touched[reached] = other
-                reached += (pull[other] == 0) & (self.weights[at] > 0)
-                pull[other] += self.weights[at]
-        self.unplaced, self.own, self.strongest = pull[0], pull[labels[item]], 0
-        pull[0] = pull[labels[item]] = 0
+                other, outward[count] = labels[self.targets[at]], <int>(at - start)
+                count += other != label
+                own += self.weights[at] * IS[other == label]
+            for at in range(count):
+                link = start + outward[at]
+                self.touched[reached] = other = labels[self.targets[link]]
+                reached += (pull[other] == 0) & (self.weights[link] > 0)
+                pull[other] += self.weights[link]
+        self.unplaced, self.own, self.strongest = pull[0] if label else own, own, 0
+        pull[0] = 0
         for at in range(reached):
             other = <int>at if every else self.touched[at]
             if pull[other] * self.scale[other] > largest:
@@ -87,7 +97,10 @@ cdef class Pulls:
             for item in range(self.labels.shape[0]):
                 own = self.labels[item]
                 best = self.best_other(item) if own and count[own] > 1 else 0
-                if best and self.strongest * self.scale[best] > self.own * pow(
+                if not best or self.strongest * self.scale[best] <= self.own * self.scale[own]:
+                    continue
+                # Without the item its own cluster is lighter, and so holds it more firmly still.
+                if self.strongest * self.scale[best] > self.own * pow(
                     max(volume[own] - mass[item], 1e-300), -power
                 ):
                     self.labels[item], moved = best, moved + 1
@@ -111,7 +124,7 @@ def inner_weights(tuple graph, const Py_ssize_t[::1] labels):
         for item in range(labels.shape[0]):
             total = 0
             for at in range(starts[item], starts[item + 1]):
-                total += weights[at] * <double>(labels[targets[at]] == labels[item])
+                total += weights[at] * IS[labels[targets[at]] == labels[item]]
             inner[item] = total
     return result
 

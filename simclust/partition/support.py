@@ -17,15 +17,14 @@ def split_unsupported(lists: BestLists, labels: Array, level: Callable[[float], 
     Significant links cut each cluster into parts. The largest keeps the label. Another stays
     only if its three best links to the rest of the cluster are, together, beyond chance.
     """
-    from scipy.sparse.csgraph import connected_components
-
     n = len(labels)
     inside = (labels[lists.items] == labels[:, None]) & (lists.items >= 0)
-    significant = lists.to_csr(np.ones(inside.shape), inside & (lists.scores > level(n)))
-    count, part = connected_components(significant, directed=False)
+    part = lists.components(inside & (lists.scores > level(n)))
     sizes, firsts = np.bincount(part), np.unique(part, return_index=True)[1]
+    if len(sizes) == len(np.unique(labels)):
+        return labels
     outward = inside & (part[lists.items] != part[:, None])
-    best = BestLists.empty(count, HITS)
+    best = BestLists.empty(len(sizes), HITS)
     best.offer(part[np.nonzero(outward)[0]], lists.items[outward], lists.scores[outward])
     distinct, which = np.unique(sizes, return_inverse=True)
     needed = np.array([level(n * size / AGREEMENT) for size in distinct])[which]

@@ -11,6 +11,7 @@ from simclust.similarity.jit import kernel
 from simclust.similarity.products import pruned_product
 from simclust.similarity.registry import get_similarity
 from simclust.similarity.stored import Lookup, Rows
+from simclust.similarity.threads import on_threads
 
 __all__ = [
     "Array",
@@ -27,6 +28,7 @@ __all__ = [
     "get_similarity",
     "is_sparse",
     "kernel",
+    "on_threads",
     "pruned_product",
     "runs",
     "similarity_function",

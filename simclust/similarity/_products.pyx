@@ -5,9 +5,11 @@ import numpy as np
 from libc.math cimport INFINITY
 
 from simclust._ranking cimport Ranked, rank_best, ranked, score_of
+from simclust._types cimport prefetch
 
 cdef enum:
     STRIDE = 16  # of the sample that guesses how large a sum must be
+cdef double TINY = np.nextafter(0, 1)
 
 
 def best_products(tuple queries, tuple postings, const int[::1] own, int n, int size):
@@ -25,24 +27,31 @@ def best_products(tuple queries, tuple postings, const int[::1] own, int n, int 
     cdef int[:, ::1] best = item_lists
     cdef double[::1] sums = np.zeros(n)
     cdef int[::1] touched = np.empty(n + 1, np.intc)
+    cdef unsigned char[::1] seen = np.zeros(n, np.uint8)
     cdef Ranked[:, ::1] room = np.empty((2, n + 1), np.dtype("u8,u8"))
     cdef Py_ssize_t row, entry, at, count, visits, found, first, last
     cdef int item
-    cdef double weight, before, after
+    cdef double weight
     with nogil:
         for row in range(own.shape[0]):
             visits = count = 0
             for entry in range(starts[row], starts[row + 1]):
-                visits += posting_starts[terms[entry] + 1] - posting_starts[terms[entry]]
+                first, last = posting_starts[terms[entry]], posting_starts[terms[entry] + 1]
+                visits += last - first
+                # Short postings end before the processor would think of reading ahead.
+                for at in range(first, min(last, first + 64), 16):
+                    prefetch(&holders[at])
+                    prefetch(&posting_weights[at])
+                    prefetch(&posting_weights[at] + 8)
             for entry in range(starts[row], starts[row + 1]):
                 weight = weights[entry]
                 first, last = posting_starts[terms[entry]], posting_starts[terms[entry] + 1]
                 if visits < n:
                     for at in range(first, last):
                         touched[count] = item = holders[at]
-                        before = sums[item]
-                        sums[item] = after = before + weight * posting_weights[at]
-                        count += (before == 0) & (after > 0)
+                        sums[item] += weight * posting_weights[at]
+                        count += not seen[item]
+                        seen[item] = True
                 else:
                     for at in range(first, last):
                         sums[holders[at]] += weight * posting_weights[at]
@@ -60,7 +69,7 @@ def best_products(tuple queries, tuple postings, const int[::1] own, int n, int 
                     found += 1
                 item += 1
             for at in range(count):
-                sums[touched[at]] = 0
+                sums[touched[at]] = seen[touched[at]] = 0
     return score_lists, item_lists
 
 
@@ -69,18 +78,18 @@ cdef Py_ssize_t best_sums(
     Ranked* entries, Ranked* spare,
 ) noexcept nogil:
     cdef Py_ssize_t at, found, rank = size // (STRIDE - 4) + 6
-    cdef double floor = 0
+    cdef double floor = TINY
     if count > 2 * rank * STRIDE:
         for at in range(count // STRIDE):
             entries[at] = ranked(sums[items[at * STRIDE]], <int>at)
         rank_best(entries, spare, count // STRIDE, rank)
-        floor = score_of(entries[rank - 1])
+        floor = max(TINY, score_of(entries[rank - 1]))
     while True:
         found = 0
         for at in range(count):
             entries[found] = ranked(sums[items[at]], items[at])
             found += (sums[items[at]] >= floor) & (items[at] != own)
-        if found >= size or floor == 0:
+        if found >= size or floor == TINY:
             rank_best(entries, spare, found, size)
             return min(found, size)
-        floor = 0
+        floor = TINY

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from simclust._types cimport find_root
-
-cdef extern from *:
-    int leading_zeros "__builtin_clzll"(unsigned long long) noexcept nogil
+from simclust._types cimport find_root, leading_zeros
 
 
 def kruskal(Py_ssize_t n, const Py_ssize_t[::1] first, const Py_ssize_t[::1] second):
