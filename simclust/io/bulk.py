@@ -8,14 +8,18 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array
+from simclust.graph.workers import Workers
 from simclust.io.rows import COMMENT
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 21
 
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """A column of text whose row i is ``names[codes[i]]``."""
+    """A column of text whose row i is ``names[codes[i]]``.
+
+    Columns share one list of names only if no name is in it twice.
+    """
 
     names: list[str]
     codes: Array
@@ -71,24 +75,42 @@ def read_in_bulk(
         )
     except pa.ArrowInvalid:
         return None
-    values, filled = np.empty((table.num_rows, len(numbers))), 0
-    for batch in table.select([str(column) for column in numbers]).to_batches():
-        block = np.array([np.from_dlpack(column) for column in batch.columns])
-        if not np.isfinite(block).all():
-            return None
-        values[filled : filled + batch.num_rows] = block.T
-        filled += batch.num_rows
-    columns = []
-    for column in words:
-        coded = table[str(column)].dictionary_encode().combine_chunks()
-        names = list(map(str.strip, coded.dictionary.to_pylist()))
-        joined = "".join(names)
-        if "\n" in joined or (quoted and '"' in joined):  # Arrow forgives stray quotation marks
-            return None
-        columns.append(Words(names, np.from_dlpack(coded.indices)))
+    values = np.empty((table.num_rows, len(numbers)))
+    batches = table.select([str(column) for column in numbers]).to_batches()
+    ends = np.cumsum([batch.num_rows for batch in batches])
+
+    def fill(number: int) -> bool:
+        block = np.array([np.from_dlpack(column) for column in batches[number].columns])
+        values[ends[number] - block.shape[1] : ends[number]] = block.T
+        return bool(np.isfinite(block).all())
+
+    if not all(Workers(progress=False).run(fill, range(len(batches)))):
+        return None
+    columns = _as_words([table[str(column)] for column in words], quoted) if words else []
+    if columns is None:
+        return None
+    batches.clear()
     del table
     pa.default_memory_pool().release_unused()  # the clustering that follows needs the room
     return columns, values
+
+
+def _as_words(columns: list[Any], quoted: bool) -> list[Words] | None:
+    import pyarrow as pa
+
+    cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks])
+    coded = cells.dictionary_encode()
+    # Every chunk holds the whole dictionary.
+    spelled = coded.chunk(0).dictionary.to_pylist()
+    names = list(map(str.strip, spelled))
+    joined = "".join(names)
+    if "\n" in joined or (quoted and '"' in joined):  # Arrow forgives stray quotation marks
+        return None
+    codes = np.concatenate([np.from_dlpack(chunk.indices) for chunk in coded.chunks])
+    return [
+        Words(names if names == spelled else names.copy(), part)
+        for part in np.split(codes, len(columns))
+    ]
 
 
 def _skip_comment(row: Any) -> str:

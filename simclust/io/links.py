@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array
+from simclust.arrays import Array, to_csr
 from simclust.dataset import Dataset
+from simclust.io._strongest import strongest
 from simclust.io.bulk import Words
 from simclust.io.table import Table
 
@@ -126,22 +127,26 @@ def _e_value_column(table: Table) -> int:
 def _number_nodes(table: Table, sources: Words, targets: Words) -> tuple[list[str], Array, Array]:
     """The IDs, in the caller's order or by first appearance, and each link's two positions."""
     given = table.options.ids
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(given or ()))}
-    known, ends = len(numbers), np.empty((len(sources.codes), 2), np.intp)
-    for side, words in enumerate((sources, targets)):
-        coded = [numbers.setdefault(name, len(numbers)) for name in words.names]
-        ends[:, side] = np.array(coded)[words.codes]
-    names, first = list(numbers), np.full(len(numbers), ends.size)
-    np.minimum.at(first, ends.ravel(), np.arange(ends.size))
-    added = known + np.argsort(first[known:])[: (first[known:] < ends.size).sum()]
-    if "" in numbers and first[numbers[""]] < ends.size:
-        raise table.source.error("an ID is empty", table.line_of(first[numbers[""]] // 2))
+    known, count = list(dict.fromkeys(given or ())), 2 * len(sources.codes)
+    names, ends = sources.names, [sources.codes, targets.codes]
+    if known or sources.names is not targets.names:
+        numbers = {name: number for number, name in enumerate(known)}
+        for side, words in enumerate((sources, targets)):
+            coded = [numbers.setdefault(name, len(numbers)) for name in words.names]
+            ends[side] = np.array(coded)[words.codes]
+        names = list(numbers)
+    first = np.full(len(names), count)
+    for side, codes in enumerate(ends):
+        np.minimum.at(first, codes, np.arange(side, count, 2))
+    added = len(known) + np.argsort(first[len(known) :])[: (first[len(known) :] < count).sum()]
+    if "" in names and first[names.index("")] < count:
+        raise table.source.error("an ID is empty", table.line_of(first[names.index("")] // 2))
     if given and len(added):
         line = table.line_of(first[added[0]] // 2)
         raise table.source.error(f"{names[added[0]]!r} is not in the list of IDs", line)
-    order, places = np.concatenate([np.arange(known), added]), np.empty(len(names), np.intp)
+    order, places = np.concatenate([np.arange(len(known)), added]), np.empty(len(names), np.intc)
     places[order] = np.arange(len(order))
-    return [names[number] for number in order.tolist()], places[ends[:, 0]], places[ends[:, 1]]
+    return np.array(names, object)[order].tolist(), places.take(ends[0]), places.take(ends[1])
 
 
 def _as_dataset(
@@ -153,14 +158,14 @@ def _as_dataset(
     directed: bool,
     similarity: str,
 ) -> Dataset:
-    if not directed:
-        rows, columns = np.concatenate([rows, columns]), np.concatenate([columns, rows])
-        weights = np.concatenate([weights, weights])
     if (against := table.options.against) is None:
-        matrix = _strongest(rows, columns, weights, (len(ids), len(ids)))
+        matrix = _strongest(rows, columns, weights, (len(ids), len(ids)), not directed)
         return Dataset(
             matrix, ids, similarity=similarity, links=similarity == "walk", directed=directed
         )
+    if not directed:
+        rows, columns = np.concatenate([rows, columns]), np.concatenate([columns, rows])
+        weights = np.concatenate([weights, weights])
     old = {str(name): place for place, name in enumerate(against)}
     places = np.array([old.get(name, -1) for name in ids])
     new = places < 0
@@ -172,17 +177,9 @@ def _as_dataset(
     return Dataset(matrix, [name for name in ids if name not in old], similarity=similarity)
 
 
-def _strongest(rows: Array, columns: Array, weights: Array, shape: tuple[int, int]) -> Any:
-    """CSR with the largest weight of each repeated pair; SciPy's own conversion would add them."""
-    from scipy.sparse import coo_array, csr_array
-
-    # With a column for each link nothing is added, and the conversion is a counting sort by row.
-    count = len(weights)
-    by_row = coo_array((weights, (rows, np.arange(count))), (shape[0], max(count, 1))).tocsr()
-    links = csr_array((by_row.data, columns[by_row.indices], by_row.indptr), shape)
-    links.sort_indices()
-    starts = np.diff(links.indices, prepend=-1) != 0
-    starts[links.indptr[links.indptr < count]] = True
-    firsts = np.flatnonzero(starts)
-    best = np.maximum.reduceat(links.data, firsts)
-    return csr_array((best, links.indices[firsts], firsts.searchsorted(links.indptr)), shape)
+def _strongest(
+    rows: Array, columns: Array, weights: Array, shape: tuple[int, int], both_ways: bool = False
+) -> Any:
+    rows, columns = (np.ascontiguousarray(side, np.intc) for side in (rows, columns))
+    found = strongest(rows, columns, np.ascontiguousarray(weights), shape, both_ways)
+    return to_csr(*found, shape[1])
