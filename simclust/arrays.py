@@ -63,13 +63,3 @@ def runs(starts: Array, lengths: Array) -> Array:
 def spread(n: int, count: int) -> Array:
     """Up to ``count`` evenly spaced positions."""
     return np.linspace(0, n - 1, min(n, count)).astype(np.intp)
-
-
-def check_count(name: str, value: object, low: int = 1, high: int | None = None) -> int:
-    """Return ``value`` if it is a whole number within the inclusive bounds."""
-    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
-    number = int(value) if whole else low - 1  # type: ignore[call-overload]
-    if number < low or (high is not None and number > high):
-        allowed = f"of at least {low}" if high is None else f"from {low} to {high}"
-        raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}")
-    return number

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, check_count, groups_of
+from simclust.arrays import Array, groups_of
+from simclust.checks import check_count
 from simclust.dataset import Dataset, as_new_items
 from simclust.graph.comparison import Comparison
 from simclust.graph.neighbors import find_neighbors

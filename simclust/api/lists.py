@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from simclust.api.request import weights_as_given
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import as_seed, check_count
 from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
 from simclust.graph.workers import Workers
@@ -14,7 +15,6 @@ from simclust.partition import attraction
 from simclust.partition.attraction import Entry
 from simclust.partition.distances import draw
 from simclust.partition.guarantee import record_guarantee
-from simclust.partition.options import as_seed
 from simclust.result import Clustering
 
 BOUNDED_SAMPLE = 5_000

@@ -5,9 +5,8 @@ from numbers import Real
 from typing import Any
 
 from simclust.api.methods import find_method
-from simclust.arrays import check_count
+from simclust.checks import as_seed, check_count
 from simclust.dataset import Dataset, is_networkx
-from simclust.partition.options import as_seed
 
 
 @dataclass(frozen=True)

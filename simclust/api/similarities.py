@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import as_seed, check_count
 from simclust.dataset import as_new_items
 from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
 from simclust.graph.neighbors import find_neighbors
 from simclust.graph.workers import Workers
-from simclust.partition.options import as_seed
 
 
 def pairwise(

@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import check_count
+from simclust.checks import check_at_least, check_count
 from simclust.graph.comparison import compare
 from simclust.graph.workers import Workers
 from simclust.partition.bitsets import sharing_graph, threshold_graph, unpack
 from simclust.partition.distances import ceiling_of
-from simclust.partition.options import check_at_least
 from simclust.result import Clustering
 
 BYTES_AN_EDGE = 300

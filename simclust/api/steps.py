@@ -10,7 +10,8 @@ from simclust.api.auto.to_threshold import link_to_threshold
 from simclust.api.methods import find_method
 from simclust.api.request import Request
 from simclust.api.similarities import value_graph
-from simclust.arrays import Array, check_count, renumber
+from simclust.arrays import Array, renumber
+from simclust.checks import check_count
 from simclust.graph.comparison import Comparison
 from simclust.graph.exact import exact_lists
 from simclust.graph.stored import both_ways, on_stored, symmetrized

@@ -43,7 +43,7 @@ def describe(dataset: Dataset) -> str:
     kind = _KINDS.get(dataset.similarity or "", "items")
     if kind == "vectors" and dataset.items.ndim == 2:
         kind += f" of {dataset.items.shape[1]:,} numbers"
-    return f"{len(dataset):,} {kind}"
+    return f"{len(dataset):,} {kind}" if len(dataset) != 1 else "1 item"
 
 
 def resources(args: Namespace) -> dict[str, Any]:

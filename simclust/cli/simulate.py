@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_count
 from simclust.dataset import Dataset
 
 RESIDUES = "ARNDCQEGHILKMFPSTWYV"

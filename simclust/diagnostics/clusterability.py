@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import as_seed, check_at_least, check_count
 from simclust.dataset import Dataset, is_networkx
 from simclust.diagnostics.measures import structure
 from simclust.diagnostics.measures.axes import gram_coordinates, principal_coordinates
@@ -17,7 +18,6 @@ from simclust.graph.comparison import Comparison, compare
 from simclust.graph.dense import value_matrix
 from simclust.graph.identical import distinct
 from simclust.graph.workers import Workers, one_blas_thread
-from simclust.partition.options import as_seed, check_at_least
 from simclust.partition.points import Points, euclidean_rows
 
 USUAL_KS = range(2, 11)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simclust.arrays import Array
+from simclust.checks import check_at_least
 from simclust.dataset import Dataset
 from simclust.diagnostics.properties import attraction, separation
 from simclust.diagnostics.properties import noise as noisy
@@ -17,7 +18,6 @@ from simclust.diagnostics.properties.stability import Stability
 from simclust.diagnostics.properties.target import Target
 from simclust.graph.comparison import compare
 from simclust.graph.workers import Workers, one_blas_thread
-from simclust.partition.options import check_at_least
 from simclust.tree.matching import class_codes, labels_for
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simclust.arrays import Array
+from simclust.arrays import Array, spread
 from simclust.graph._kd_tree import KdTree
 from simclust.graph.comparison import Comparison
 from simclust.graph.folding import fold_tiles
@@ -12,6 +12,7 @@ from simclust.similarity import InnerProduct
 KD_TREE_DIMENSIONS = 8
 LEAST_ROWS = 256  # fewer are compared sooner than the points are prepared
 SCREENED_PAIRS = 1_000_000
+PROBED_ROWS = 16
 SPARE = 3  # extra candidates, whose scores show that nothing better was missed
 
 
@@ -38,9 +39,19 @@ def point_lists(
         and rows * n >= SCREENED_PAIRS
         and 100 * size < n
         and similarity.dtype == np.float64
+        and not _mostly_tied(comparison, size)
     ):
         return _screened(comparison, asking[0], points, size, row_groups, groups)
     return None
+
+
+def _mostly_tied(comparison: Comparison, size: int) -> bool:
+    """Whether lists tend to end in a long tie, as on whole numbers, which no screen can settle."""
+    if comparison.shape[0] < 100 * PROBED_ROWS:
+        return False
+    values = comparison.tile(spread(comparison.shape[0], PROBED_ROWS), np.arange(comparison.n))
+    costs = np.partition(-comparison.sign * values, [size, size + SPARE], axis=1)
+    return (costs[:, size] == costs[:, size + SPARE]).mean() > 0.25
 
 
 def _from_kd_tree(

@@ -14,7 +14,7 @@ from itertools import islice
 from queue import SimpleQueue
 from typing import Any
 
-from simclust.arrays import check_count
+from simclust.checks import check_count
 from simclust.graph.checkpoint import Journal
 from simclust.graph.resources import allowed_cpus, parse_size, usable_memory
 

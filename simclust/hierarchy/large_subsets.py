@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_count
 from simclust.graph.comparison import Comparison
 from simclust.hierarchy.multiway import nested_tree
 from simclust.partition.attraction import TRIES, bounded_list

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_above, check_count
 from simclust.graph.comparison import Comparison
 from simclust.graph.ranks import rank_matrix
 from simclust.graph.stored import on_stored
@@ -14,7 +15,6 @@ from simclust.hierarchy.single import single_linkage
 from simclust.partition.bitsets import count_bits, pack, unpack
 from simclust.partition.distances import Distances, draw
 from simclust.partition.guarantee import USUAL_K, check_size, record_guarantee
-from simclust.partition.options import check_above
 from simclust.tree import Tree
 
 MAX_ITEMS = 5_000

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_count
 from simclust.graph.comparison import Comparison
 from simclust.graph.ranks import rank_matrix
 from simclust.graph.stored import on_stored

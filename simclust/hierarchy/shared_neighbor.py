@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simclust.arrays import check_count
+from simclust.checks import check_count
 from simclust.graph.comparison import Comparison
 from simclust.graph.exact import exact_lists
 from simclust.hierarchy import _neighborhoods

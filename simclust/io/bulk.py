@@ -11,6 +11,7 @@ from simclust.arrays import Array
 from simclust.graph.workers import Workers
 from simclust.io.rows import COMMENT
 
+BULK_BYTES = 1 << 20  # below this, importing Arrow costs more than it saves
 BLOCK_BYTES = 1 << 21
 
 
@@ -54,7 +55,9 @@ def read_in_bulk(
     commented = text.find(b"#", start) >= 0
     if not delimiter.isascii() or {*words} & {*numbers} or (commented and delimiter == " "):
         return None
-    if delimiter == " " and b"\t" in text:
+    # Arrow takes a further blank for an empty cell, which only a column of numbers would refuse.
+    blanks = [b"\t"] + [b"  ", b"\n ", b" \n"] * (len(numbers) < width)
+    if delimiter == " " and (b" " in (text[:1], text[-1:]) or any(b in text for b in blanks)):
         return None
     kinds = {str(c): pa.string() for c in words} | {str(c): pa.float64() for c in numbers}
     try:
@@ -77,11 +80,12 @@ def read_in_bulk(
         return None
     values = np.empty((table.num_rows, len(numbers)))
     batches = table.select([str(column) for column in numbers]).to_batches()
+    batches = [batch for batch in batches if batch.num_rows]
     ends = np.cumsum([batch.num_rows for batch in batches])
 
     def fill(number: int) -> bool:
-        block = np.array([np.from_dlpack(column) for column in batches[number].columns])
-        values[ends[number] - block.shape[1] : ends[number]] = block.T
+        block = np.asarray(batches[number].to_tensor(row_major=False))
+        values[ends[number] - len(block) : ends[number]] = block
         return bool(np.isfinite(block).all())
 
     if not all(Workers(progress=False).run(fill, range(len(batches)))):
@@ -93,6 +97,23 @@ def read_in_bulk(
     del table
     pa.default_memory_pool().release_unused()  # the clustering that follows needs the room
     return columns, values
+
+
+def numbers_in(texts: list[str]) -> list[Array] | None:
+    """The numbers between the blanks of each text, or None if there is anything else."""
+    import pyarrow as pa
+    from pyarrow import compute
+
+    def parse(first: int) -> list[Array]:
+        cells = compute.ascii_split_whitespace(pa.array(texts[first : first + 32]))
+        values = np.from_dlpack(cells.values.cast(pa.float64()))
+        return np.split(values, cells.offsets.to_pylist()[1:-1])
+
+    try:
+        bands = Workers(progress=False).run(parse, range(0, len(texts), 32))
+    except pa.ArrowInvalid:
+        return None
+    return [row for band in bands for row in band]
 
 
 def _as_words(columns: list[Any], quoted: bool) -> list[Words] | None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simclust.dataset import ID_COLUMN, Dataset
+from simclust.io import bulk
 from simclust.io.numbers import is_number
 from simclust.io.options import folded
 from simclust.io.roles import Roles
@@ -59,18 +60,19 @@ def read_matrix(table: Table) -> Dataset:
 def read_phylip(source: Source) -> Dataset:
     """Square or lower-triangular, with rows that may run over several lines."""
     lines = [(n, line) for n, line in enumerate(source.text.split("\n"), 1) if line.strip()]
-    count, rest = int(lines[0][1]), iter(lines[1:])
+    count = int(lines[0][1])
     if not 0 < count < len(lines):
         raise source.error(f"{count} items are announced, but {len(lines) - 1} lines follow", 1)
     source.check_size(4 * count * count)
     values, ids, starts = np.zeros((count, count)), [], []
     first = len(_split_name(lines[1][1])[1])
     triangular = first == 0 or (first == 1 and count > 1 and len(_split_name(lines[2][1])[1]) == 2)
+    rest, parsed = iter(lines[1:]), _parsed_in_bulk(source, lines[1:], count)
     for row in range(count):
         width = row + first if triangular else count
         line, text = next(rest, (lines[-1][0], ""))
-        name, cells = _split_name(text)
-        while len(cells) < width and (more := next(rest, None)):
+        name, cells = parsed[row] if parsed else _split_name(text)
+        while not parsed and len(cells) < width and (more := next(rest, None)):
             cells += more[1].split()
         try:
             values[row, :width] = numbers = np.array(cells, float).reshape(width)
@@ -84,6 +86,17 @@ def read_phylip(source: Source) -> Dataset:
         raise source.error(f"there are more than the {count} rows announced", extra[0])
     source.check_ids(ids, starts.__getitem__)
     return Dataset(values + np.tril(values, -1).T if triangular else values, ids)
+
+
+def _parsed_in_bulk(source: Source, lines: list[tuple[int, str]], count: int) -> list[Any]:
+    """Each row's name and numbers, if the file is large and has one plain line a row."""
+    if len(source.utf8) < bulk.BULK_BYTES or len(lines) != count:
+        return []
+    rows = [line.strip().split(None, 1) for _, line in lines]
+    if (found := bulk.numbers_in([row[1] for row in rows if len(row) > 1])) is None:
+        return []
+    numbers = iter(found)
+    return [(row[0], next(numbers) if len(row) > 1 else []) for row in rows]
 
 
 def _split_name(line: str) -> tuple[str, list[str]]:

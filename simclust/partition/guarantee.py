@@ -1,7 +1,7 @@
 """What a method promises, and the limits of its input."""
 
+from simclust.checks import check_above
 from simclust.graph.comparison import Comparison
-from simclust.partition.options import check_above
 
 USUAL_K = 8  # sets defaults for a tree that is built without k
 NOT_METRIC = "the distances break the triangle inequality"

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_above, check_count
 from simclust.graph.comparison import Comparison
 from simclust.graph.workers import Workers
 from simclust.partition import _rows
@@ -13,7 +14,6 @@ from simclust.partition.bitsets import connect
 from simclust.partition.centres import choose_centres
 from simclust.partition.distances import draw, replace_absent, seems_metric
 from simclust.partition.guarantee import NOT_METRIC, count_bad, record_guarantee
-from simclust.partition.options import check_above
 from simclust.partition.reassign import by_cluster
 from simclust.tree import Scale, Tree
 

@@ -6,7 +6,8 @@ from math import comb, log10
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_count
 from simclust.graph.comparison import Comparison
 from simclust.partition.points import Points, points_for
 

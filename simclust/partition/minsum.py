@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simclust.arrays import Array, check_count, spread
+from simclust.arrays import Array, spread
+from simclust.checks import check_above, check_count
 from simclust.graph.comparison import Comparison
 from simclust.partition.candidates import cost_of
 from simclust.partition.cores import cheapest_clustering, levels_for, no_cores
@@ -14,7 +15,6 @@ from simclust.partition.guarantee import (
     record_guarantee,
 )
 from simclust.partition.levels import scales_with
-from simclust.partition.options import check_above
 from simclust.partition.reassign import reassign_in
 
 SCALES_TRIED = 100

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_count
 from simclust.graph.comparison import Comparison
 from simclust.partition.points import Points, kmeans, points_for
 

@@ -9,7 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from simclust.arrays import Array, check_count, spread
+from simclust.arrays import Array, spread
+from simclust.checks import check_at_least, check_count
 from simclust.graph.comparison import Comparison
 from simclust.graph.dense import value_matrix, worth_storing
 from simclust.graph.stored import on_stored
@@ -29,7 +30,6 @@ from simclust.partition.guarantee import (
     record_guarantee,
 )
 from simclust.partition.levels import keep_largest
-from simclust.partition.options import check_at_least
 from simclust.partition.reassign import reassign
 
 GRAPH_ITEMS = 50_000

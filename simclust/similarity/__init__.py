@@ -1,6 +1,7 @@
 """The plugin contract: all that a similarity needs to import."""
 
-from simclust.arrays import Array, check_count, is_sparse, runs
+from simclust.arrays import Array, is_sparse, runs
+from simclust.checks import check_count
 from simclust.dataset import Condensed
 from simclust.similarity.contract import Similarity
 from simclust.similarity.encoded import Ragged

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_count
 from simclust.tree.tree import Tree
 
 

@@ -9,7 +9,8 @@ from weakref import WeakSet
 
 import numpy as np
 
-from simclust.arrays import Array, check_count
+from simclust.arrays import Array
+from simclust.checks import check_count
 from simclust.tree.covering import checked_nodes, covering, first_items
 from simclust.tree.splitting import main_branches, split_node
 from simclust.tree.tree import Tree

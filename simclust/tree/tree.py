@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simclust.arrays import Array, check_count, renumber, runs
+from simclust.arrays import Array, renumber, runs
+from simclust.checks import check_count
 from simclust.tree import _structure
 
 if TYPE_CHECKING:

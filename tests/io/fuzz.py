@@ -3,7 +3,8 @@
     python tests/io/fuzz.py TARGET FOLDER -max_total_time=150 -timeout=20
 
 TARGET is fasta, tables, links, matrices, documents or saved; further flags go to libFuzzer. An
-input must give a valid result or a one-line ValueError. The first input to fail at each place is
+input must give a valid result or a one-line ValueError, the same by the readers for small and
+for large files. The first input to fail at each place is
 kept as FOLDER/TARGET/fault-*, and the run goes on. Name that file after FOLDER to run it again.
 """
 
@@ -97,15 +98,29 @@ ODD_VALUES = [
 ]  # fmt: skip
 
 
+def attempt(path, options, bulk_bytes):
+    simclust.io.bulk.BULK_BYTES = bulk_bytes
+    try:
+        return sc.read(path, memory_limit="200MB", **options)
+    except ValueError as error:
+        assert str(error).startswith(str(path)), "the file is not named"
+        assert "\n" not in str(error)
+
+
+def content_of(dataset):
+    if dataset is not None:
+        items = dataset.items.toarray() if sparse.issparse(dataset.items) else dataset.items
+        return list(dataset.ids), dataset.labels, np.asarray(items, object).tolist()
+
+
 def read_file(data):
     ways = READERS[target][0]
     name, options = ways[sum(data[:1]) % len(ways)]
     (folder / name).write_bytes(data[1:])
-    try:
-        dataset = sc.read(folder / name, memory_limit="200MB", **options)
-    except ValueError as error:
-        assert str(error).startswith(str(folder / name)), "the file is not named"
-        raise
+    dataset, in_bulk = (attempt(folder / name, options, least) for least in (1 << 30, 0))
+    assert content_of(dataset) == content_of(in_bulk), "large files are read differently"
+    if dataset is None:
+        return
     names = [str(name).encode("utf-8", "replace").decode() for name in dataset.ids]
     assert names == list(map(str, dataset.ids)), "an ID cannot be written"
     assert len(set(names)) == len(names) > 0 and "" not in names

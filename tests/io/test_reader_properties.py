@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simclust as sc
-from simclust.io import table
+from simclust.io import bulk as bulk_reader
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 numbers = st.floats(allow_nan=False, allow_infinity=False)
@@ -38,7 +38,7 @@ def read(tmp_path_factory):
     def read(name, content, bulk=False, **options):
         (folder / name).write_bytes(content.encode())
         with (
-            mock.patch.object(table, "BULK_BYTES", 0 if bulk else 1 << 30),
+            mock.patch.object(bulk_reader, "BULK_BYTES", 0 if bulk else 1 << 30),
             warnings.catch_warnings(action="ignore"),
         ):
             return sc.read(folder / name, **options)
@@ -115,3 +115,21 @@ def test_damaged_files_are_read_alike_by_both_parsers_or_refused(read, text, edi
     assert outcome(read, name, text, format=format) == outcome(
         read, name, text, True, format=format
     )
+
+
+@quick
+@given(st.integers(0, 10**6), st.integers(2, 70), st.booleans(), st.booleans())
+def test_distances_survive_phylip(read, seed, count, triangular, bulk):
+    lower = np.tril(np.random.default_rng(seed).random((count, count)), -1)
+    rows = [row[:i] if triangular else row for i, row in enumerate((lower + lower.T).tolist())]
+    lines = (f"n{i:<9}" + "  ".join(map(repr, row)) + " \n" for i, row in enumerate(rows))
+    data = read("a.phy", f" {count}\n" + "".join(lines), bulk)
+    assert np.array_equal(data.items, lower + lower.T)
+    assert data.ids == [f"n{i}" for i in range(count)]
+
+
+@pytest.mark.parametrize("bulk", [False, True])
+@pytest.mark.parametrize("row", ["c  3", " u 3"])
+def test_a_blank_is_never_an_empty_cell(read, row, bulk):
+    with pytest.raises(ValueError, match="line 4: this row has 2 cells"):
+        read("a.txt", f"id label x\na u 1\nb v 2\n{row}\nd v 4\ne v 5\n", bulk, format="vectors")

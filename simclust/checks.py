@@ -1,11 +1,19 @@
-"""Checks of the numbers that methods and diagnostics take."""
+"""Checks of the numbers that callers give as options."""
 
 import math
 from numbers import Real
 
 import numpy as np
 
-from simclust.arrays import check_count
+
+def check_count(name: str, value: object, low: int = 1, high: int | None = None) -> int:
+    """Return ``value`` if it is a whole number within the inclusive bounds."""
+    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    number = int(value) if whole else low - 1  # type: ignore[call-overload]
+    if number < low or (high is not None and number > high):
+        allowed = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}")
+    return number
 
 
 def check_above(name: str, value: object, low: float, high: float = math.inf) -> float:
