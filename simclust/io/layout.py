@@ -103,9 +103,10 @@ class Layout:
     def body(self) -> Iterator[Row]:
         width, first = self.width, self.sample[0][0]
         unused = [column for column in range(width) if not self._is_used(column)]
+        # Joined files repeat the header, but a single word, or a row of numbers, may be an item.
+        may_repeat = width > 1 and not all(map(is_number, filter(None, self.names or ())))
         for line, cells in dropwhile(lambda row: row[0] < first, self._rows()):
-            # Joined files repeat the header, but in one column the same word may be an item.
-            if self._is_comment(cells) or (width > 1 and cells == self.names):
+            if self._is_comment(cells) or (may_repeat and cells == self.names):
                 continue
             if len(cells) != width:
                 if any(map(str.strip, cells[width:])) or not {*range(len(cells), width)} <= {

@@ -11,7 +11,7 @@ from simclust.arrays import Array
 from simclust.io import bulk
 from simclust.io.bulk import Words, read_in_bulk
 from simclust.io.layout import Layout
-from simclust.io.numbers import decimal_mark, parse_number
+from simclust.io.numbers import decimal_mark, parse_number, readings
 from simclust.io.rows import SheetNumber
 
 PROSE_WORDS = 4  # a cell with this many words is a text, not a name
@@ -33,7 +33,7 @@ class Table(Layout):
                 self.source.utf8, self.sample[0][0], self.width, words, numbers,
                 delimiter=self.delimiter, quoted=self.quoted, decimal=plain,
             )  # fmt: skip
-            if found is not None:
+            if found is not None and not self._may_hold_header(found[1], numbers, plain):
                 return found
         texts: list[list[str]] = [[] for _ in words]
         values, count = array("d"), 0
@@ -56,6 +56,13 @@ class Table(Layout):
                         ) from None
             values.extend(row)
         return [Words.of(text) for text in texts], np.array(values).reshape(count, len(numbers))
+
+    def _may_hold_header(self, values: Array, numbers: Sequence[int], mark: str) -> bool:
+        """Arrow takes a repeated header for data if its names are numbers, such as years."""
+        if self.names is None:
+            return False
+        header = [readings(self.names[column]).get(mark, np.nan) for column in numbers]
+        return bool((values[values[:, 0] == header[0]] == header).all(axis=1).any())
 
 
 def _plain_numbers(cells: list[str]) -> list[float] | None:

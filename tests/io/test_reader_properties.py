@@ -133,3 +133,11 @@ def test_distances_survive_phylip(read, seed, count, triangular, bulk):
 def test_a_blank_is_never_an_empty_cell(read, row, bulk):
     with pytest.raises(ValueError, match="line 4: this row has 2 cells"):
         read("a.txt", f"id label x\na u 1\nb v 2\n{row}\nd v 4\ne v 5\n", bulk, format="vectors")
+
+
+@pytest.mark.parametrize("bulk", [False, True])
+def test_a_repeated_header_is_skipped_unless_it_is_all_numbers(read, bulk):
+    joined = read("a.csv", "id,2020,2021\na,1,2\nid,2020,2021\nb,3,4\n", bulk)
+    assert joined.ids == ["a", "b"]
+    binary = read("a.csv", "0,1\n1,1\n0,1\n", bulk, header=True)
+    assert binary.items.tolist() == [[1, 1], [0, 1]]
