@@ -85,11 +85,34 @@ def test_dask_equals_the_local_run(client):
         (POINTS, "euclidean", {}),
         (POINTS, "euclidean", {"method": "average"}),
         (POINTS, lopsided, {"neighbors": 10}),
+        (POINTS, "euclidean", {"neighbors": 100}),
         (texts, "tfidf", {}),
         (proteins, "smith_waterman", {"approximate": True}),
     ]:
         local = sc.build_tree(data, similarity, **options)
         assert same_tree(sc.build_tree(data, similarity, client=client, **options), local)
+
+
+def test_a_dask_worker_compiles_a_function_once(client):
+    def listen(dask_worker):
+        from numba.core import event
+
+        dask_worker.recorder = event.RecordingListener()
+        event.register("numba:compile", dask_worker.recorder)
+
+    def compiled(dask_worker):
+        started = (event.data for _, event in dask_worker.recorder.buffer if event.is_start)
+        return [(data["dispatcher"].py_func.__qualname__, str(data["args"])) for data in started]
+
+    @sc.similarity_function()
+    def tilted(a, b):
+        return a[0] - 2 * b[1]
+
+    client.run(listen)
+    sc.pairwise(POINTS, tilted, client=client)
+    by_worker = client.run(compiled).values()
+    assert any("tilted" in name for names in by_worker for name, _ in names)
+    assert all(len(set(names)) == len(names) for names in by_worker)
 
 
 def test_dask_survives_a_killed_worker(client, tmp_path):

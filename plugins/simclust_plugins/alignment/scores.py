@@ -27,6 +27,7 @@ from simclust_plugins.alignment.striped import SATURATED, in_enough_bits, score_
 
 # Cycles for each letter of the query: a batch's column, and a single pair's vector and its row.
 BATCH_COLUMN, SINGLE_VECTOR, SINGLE_ROW = 2.5, 4, 50
+FEW_TARGETS = 4
 
 
 def score_tile(scheme: Scheme, a: Ragged, b: Ragged, mirror: bool, *, whole: bool = True) -> Array:
@@ -42,9 +43,10 @@ def score_tile(scheme: Scheme, a: Ragged, b: Ragged, mirror: bool, *, whole: boo
         return score_tile(scheme, b, a, False, whole=whole).T
     rows, columns = np.argsort(a.lengths, kind="stable"), np.argsort(b.lengths, kind="stable")
     mirror = mirror and bool((np.diff(rows) > 0).all())
-    scores: Array = np.zeros((len(a), len(b)), np.int32)
-    precisions = _precisions(scheme)
-    _run_tile(a.arrays, b.arrays, columns, mirror, _setting(scheme, precisions[0]), scores)
+    scores: Array = np.full((len(a), len(b)), SATURATED, np.int32)
+    scores, precisions = np.tril(scores) if mirror else scores, _precisions(scheme)
+    if max(scores.shape) > FEW_TARGETS:
+        _run_tile(a.arrays, b.arrays, columns, mirror, _setting(scheme, precisions[0]), scores)
     rows, columns = np.nonzero(scores == SATURATED)
     if whole and len(rows):
         scores[rows, columns] = score_pairs(scheme, a, b, rows, columns, precisions[1:])
