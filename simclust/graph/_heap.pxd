@@ -2,6 +2,11 @@
 #
 # Neighbours are ordered by falling score, then rising index, so the order in which they are
 # offered does not matter. An empty place has score -inf and index -1.
+#
+# A short heap is kept wholly in order, which takes fewer mispredicted branches than sifting.
+
+cdef enum:
+    SHORT = 32
 
 
 cdef inline bint beats(double score, int item, double rival_score, int rival) noexcept nogil:
@@ -9,6 +14,21 @@ cdef inline bint beats(double score, int item, double rival_score, int rival) no
 
 
 cdef inline void replace_worst(
+    double* scores, int* items, Py_ssize_t size, double score, int item
+) noexcept nogil:
+    cdef Py_ssize_t at = 1
+    if size > SHORT:
+        sift(scores, items, size, score, item)
+        return
+    while at < size and (
+        score > scores[at] or (score == scores[at] and <unsigned>item < <unsigned>items[at])
+    ):
+        scores[at - 1], items[at - 1] = scores[at], items[at]
+        at += 1
+    scores[at - 1], items[at - 1] = score, item
+
+
+cdef inline void sift(
     double* scores, int* items, Py_ssize_t size, double score, int item
 ) noexcept nogil:
     cdef Py_ssize_t at = 0, child = 1
@@ -33,7 +53,12 @@ cdef inline void sort_heap(double* scores, int* items, Py_ssize_t size) noexcept
     cdef Py_ssize_t last
     cdef double score
     cdef int item
+    if size <= SHORT:
+        for last in range(size // 2):
+            scores[last], scores[size - 1 - last] = scores[size - 1 - last], scores[last]
+            items[last], items[size - 1 - last] = items[size - 1 - last], items[last]
+        return
     for last in range(size - 1, 0, -1):
         score, item = scores[last], items[last]
         scores[last], items[last] = scores[0], items[0]
-        replace_worst(scores, items, last, score, item)
+        sift(scores, items, last, score, item)
