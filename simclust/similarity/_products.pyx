@@ -58,7 +58,9 @@ def best_products(tuple queries, tuple postings, const int[::1] own, int n, int 
             for item in range(n if visits >= n else 0):
                 touched[count] = item
                 count += sums[item] > 0
-            found = best_sums(&sums[0], &touched[0], count, own[row], size, &room[0, 0], &room[1, 0])
+            found = best_sums(
+                &sums[0], &touched[0], count, own[row], size, &room[0, 0], &room[1, 0]
+            )
             for at in range(found):
                 scores[row, at], best[row, at] = score_of(room[0, at]), <int>room[0, at].item
             item = 0

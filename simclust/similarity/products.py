@@ -12,7 +12,7 @@ BAND_ROWS = 4096
 
 
 def pruned_product(a: Any, b: Any, size: int) -> Any:
-    """``a @ b`` for non-negative CSR matrices, with only each row's ``size`` largest entries.
+    """``a @ b`` for non-negative sparse matrices, with only each row's ``size`` largest entries.
 
     Ties go to the lowest column.
     """
@@ -20,7 +20,7 @@ def pruned_product(a: Any, b: Any, size: int) -> Any:
 
     if a.shape[1] != b.shape[0]:
         raise ValueError(f"matrices of shapes {a.shape} and {b.shape} have no product")
-    (starts, *entries), postings, width = csr_arrays(a), csr_arrays(b), b.shape[1]
+    (starts, *entries), postings, width = csr_arrays(a.tocsr()), csr_arrays(b.tocsr()), b.shape[1]
 
     def multiply(first: int) -> Any:
         band = starts[first : first + BAND_ROWS + 1]
