@@ -17,21 +17,17 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 def to_newick(tree: Tree) -> str:
     n = tree.n_leaves
     heights = np.concatenate([np.zeros(n), tree.heights])
-    lengths = [f":{length:.12g}" for length in ((heights[tree.parents] - heights) / 2).tolist()]
-    lengths[tree.root] = ";"
-    children = tree.children.tolist()
-    parts: list[str] = []
-    pending: list[int | str] = [tree.root]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, str):
-            parts.append(node)
-        elif node < n:
-            parts.append(_quoted(str(tree.ids[node])) + lengths[node])
-        else:
-            parts.append("(")
-            pending += [")" + lengths[node], children[node - n][1], ",", children[node - n][0]]
-    return "".join(parts)
+    lengths = (heights[tree.parents] - heights) / 2
+    # A node is written where its last leaf is, after every node below it.
+    written = np.argsort(tree.starts + tree.sizes, kind="stable")
+    openings = np.bincount(tree.starts[n:], minlength=n).tolist()
+    names = np.array([_quoted(str(name)) for name in tree.ids], object)[tree.order]
+    heads = np.full(len(written), ")", object)
+    heads[written < n] = [
+        "," + "(" * count + name for count, name in zip(openings, names, strict=True)
+    ]
+    parts = map("%s:%.12g".__mod__, zip(heads[:-1], lengths[written[:-1]].tolist(), strict=True))
+    return f"{''.join(parts)}{heads[-1]};"[1:]
 
 
 def _quoted(name: str) -> str:
