@@ -141,3 +141,13 @@ def test_a_repeated_header_is_skipped_unless_it_is_all_numbers(read, bulk):
     assert joined.ids == ["a", "b"]
     binary = read("a.csv", "0,1\n1,1\n0,1\n", bulk, header=True)
     assert binary.items.tolist() == [[1, 1], [0, 1]]
+
+
+def test_an_edge_list_of_many_blocks_reads_as_a_small_one(read):
+    rng = np.random.default_rng(0)
+    ends = (rng.random((3000, 2)) * np.arange(3000)[:, None]).astype(int)  # names keep arriving
+    content = "".join(f"n{a}\tn{b}\t{rng.random()}\n" for a, b in ends)
+    with mock.patch.object(bulk_reader, "BLOCK_BYTES", 1):
+        small, large = (read("a.abc", content, bulk) for bulk in (False, True))
+    assert small.ids == large.ids
+    assert (small.items != large.items).nnz == 0
