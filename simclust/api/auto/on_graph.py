@@ -213,6 +213,7 @@ class OnGraph:
         while True:
             count, peak = len(tried), max(tried, key=lambda rung: tried[rung][0])
             fewest = min(rung for rung in tried if tried[rung][0] >= min(CLOSE * best, best))
-            best = try_rungs([fewest - 1, peak - 1, peak + 1])
+            # The merit is bumpy, so one lower rung does not rule out those below it.
+            best = try_rungs([*range(fewest - STRIDE + 1, fewest), peak - 1, peak + 1])
             if len(tried) == count:
                 return tried[fewest][1:]
