@@ -3,7 +3,6 @@
 Options go to `simclust cluster`.
 """
 
-import json
 import os
 import subprocess
 import sys
@@ -16,7 +15,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks import inputs
+from benchmarks import inputs, samples
 from simclust.cli.simulate import protein_families
 
 DEFAULT = "vectors:10000 vectors:50000 vectors:200000 vectors:1000000 plane:100000 plane:1000000 \
@@ -31,12 +30,10 @@ def write(kind: str, n: int, folder: Path) -> tuple[Path, np.ndarray]:
             if kind == "vectors"
             else inputs.blobs(n, 2, spread=0.02)
         )
-        np.save(path := folder / "in.npy", points.astype(np.float32))
+        path = samples.write(points.astype(np.float32), folder / "in.npy")
     elif kind == "texts":
         texts, labels = inputs.documents(n)
-        (path := folder / "in.jsonl").write_text(
-            "".join(json.dumps({"text": t}) + "\n" for t in texts)
-        )
+        path = samples.write(texts, folder / "in.jsonl")
     elif kind == "proteins":
         families = protein_families(n // 10, 10, 0)
         (path := folder / "in.fasta").write_text(

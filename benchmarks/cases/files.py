@@ -1,8 +1,7 @@
 """Reading files, and the command line's start-up."""
 
-import subprocess
-import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +12,7 @@ from scipy.sparse import coo_array
 
 import simclust as sc
 from benchmarks.race import Race
+from benchmarks.sweep import command
 from simclust.cli.simulate import protein_families
 
 _FOLDER = TemporaryDirectory()  # removed when the process ends
@@ -83,17 +83,12 @@ def read_fasta(size: float) -> Race:
     )
 
 
-def _command(*arguments: object) -> Callable[[], Any]:
-    line = [sys.executable, "-m", "simclust.cli", *map(str, arguments)]
-    return lambda: subprocess.run(line, capture_output=True, check=True)
-
-
 def show_help(_size: float) -> Race:
-    return Race(job="simclust --help", ours=_command("--help"), limit=0.3)
+    return Race(job="simclust --help", ours=partial(command, "--help"), limit=0.3)
 
 
 def _warm_run(kind: str, path: Path) -> Race:
-    run = _command("cluster", path, "-k", 10)
+    run = partial(command, "cluster", path, "-k", 10)
     run()
     return Race(job=f"simclust cluster on 200 {kind}, warm", ours=run, limit=2.0)
 

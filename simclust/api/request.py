@@ -25,7 +25,7 @@ class Request:
     options: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, method: str, **given: Any) -> "Request":
+    def parse(cls, method: str, /, **given: Any) -> "Request":
         seed = as_seed(given.pop("random_state", None))
         common = {f.name: given.pop(f.name) for f in fields(cls)[1:-2] if f.name in given}
         request = cls(method, **common, seed=seed, options=given)

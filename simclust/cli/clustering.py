@@ -23,8 +23,6 @@ SECONDS_TO_CONNECT = 10
 
 
 def cluster(args: Namespace) -> None:
-    for name in dict(args.option).keys() & {"method", "similarity", "data", "n_jobs", "progress"}:
-        raise ValueError(f"--option is for a method's own options, and {name!r} is not one")
     options = dict(args.option) | inputs.given(
         k=args.k,
         threshold=args.threshold,

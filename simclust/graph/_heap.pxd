@@ -20,6 +20,7 @@ cdef inline void replace_worst(
     if size > SHORT:
         sift(scores, items, size, score, item)
         return
+    # `beats` with short circuits: here nearly every step is settled by the first test.
     while at < size and (
         score > scores[at] or (score == scores[at] and <unsigned>item < <unsigned>items[at])
     ):

@@ -91,9 +91,8 @@ class Comparison:
         queries, query_ids = select(self.queries, rows), _take_ids(self.query_ids, rows)
         return replace(right, queries=queries, query_ids=query_ids)
 
-    def against(self, data: Any) -> "Comparison":
+    def against(self, new: Dataset) -> "Comparison":
         """New items as the rows, encoded with the state fitted on these."""
-        new = as_dataset(data)
         with _naming_items(new.ids), lending(self.workers.run):
             return replace(self, queries=self.similarity.encode(new.items), query_ids=new.ids)
 

@@ -36,10 +36,9 @@ class BestLists:
     def first(self, size: int) -> "BestLists":
         return BestLists(self.scores[:, :size], self.items[:, :size])
 
-    def to_csr(self, values: Array, keep: Array | None = None) -> Any:
-        """A square matrix with ``values`` at the listed neighbours, or at those to ``keep``."""
-        keep = self.items >= 0 if keep is None else keep & (self.items >= 0)
-        return rows_to_csr(values, self.items, keep, len(keep))
+    def to_csr(self, values: Array) -> Any:
+        """A square matrix with ``values`` at the listed neighbours."""
+        return rows_to_csr(values, self.items, self.items >= 0, len(self.items))
 
     def components(self, keep: Array) -> Array:
         """Each item's connected part, along the entries to ``keep``."""

@@ -106,8 +106,7 @@ def _scalar(dtype: str, value: Any) -> Any:
 def _sparse(values: Array, columns: Array, starts: Array, shape: tuple[int, int]) -> Any:
     from scipy.sparse import csr_array
 
-    # SciPy's check of the row offsets is skipped when the last one is not positive.
-    if starts.dtype.kind != "i" or starts.min() < 0 or (starts[1:] < starts[:-1]).any():
-        raise ValueError("a sparse matrix's rows are out of order")
+    if starts.dtype.kind != "i":  # SciPy would round them
+        raise ValueError("a sparse matrix's offsets are not whole numbers")
     matrix = csr_array((values, columns, starts), shape)
     return as_dataset(matrix).items if shape[0] else matrix

@@ -5,16 +5,8 @@ import numpy as np
 from simclust.arrays import Array
 from simclust.graph.comparison import Comparison
 from simclust.partition.candidates import Search
-from simclust.partition.distances import (
-    Distances,
-    draw,
-    seems_metric,
-)
-from simclust.partition.guarantee import (
-    NOT_METRIC,
-    check_size,
-    record_guarantee,
-)
+from simclust.partition.distances import Distances, draw, seems_metric
+from simclust.partition.guarantee import NOT_METRIC, check_size, record_guarantee
 from simclust.partition.levels import Levels
 from simclust.partition.reassign import reassign
 

@@ -7,13 +7,8 @@ from simclust.checks import check_above, check_count
 from simclust.graph.comparison import Comparison
 from simclust.partition.candidates import cost_of
 from simclust.partition.cores import cheapest_clustering, levels_for, no_cores
-from simclust.partition.distances import (
-    seems_metric,
-)
-from simclust.partition.guarantee import (
-    NOT_METRIC,
-    record_guarantee,
-)
+from simclust.partition.distances import seems_metric
+from simclust.partition.guarantee import NOT_METRIC, record_guarantee
 from simclust.partition.levels import scales_with
 from simclust.partition.reassign import reassign_in
 

@@ -119,6 +119,7 @@ def test_assign_takes_links_and_matrices_from_new_to_old(run):
         ("cluster points.csv -k 2 -s mine.py:bare", "similarity_function"),
         ("cluster points.csv -k 2 --param gamma=1", "gamma"),
         ("cluster points.csv -k 2 --method single --option depth=1", "no option 'depth'"),
+        ("cluster points.csv -k 2 --option method=single", "no option 'method'"),
         ("cluster points.csv -k 2 --id-column name", "no column 'name'"),
         ("cluster points.csv -k 2 --format fasta", "points.csv, line 1"),
         ("cluster points.csv -k 2 --output-format clstr", "for sequences"),

@@ -205,13 +205,13 @@ def test_what_numpy_scipy_and_pandas_write(tmp_path):
     np.savetxt(tmp_path / "a.txt", values, header="x y z")
     np.savetxt(tmp_path / "b.csv", values, delimiter=",")
     np.save(tmp_path / "c.npy", values)
-    np.savez_compressed(
-        tmp_path / "d.npz", X=values, ids=np.array(list("abcde"), "S"), labels=[1, 1, 2, 2, 2]
-    )
+    np.savez_compressed(tmp_path / "d.npz", X=values, ids=list("abcde"), labels=[1, 1, 2, 2, 2])
+    np.savez(tmp_path / "bytes.npz", X=values, ids=np.array(list("abcde"), "S"))
     pd.DataFrame(values).to_csv(tmp_path / "e.csv")
     for file in tmp_path.iterdir():
         assert np.array_equal(sc.read(file).items, values), file
     assert sc.read(tmp_path / "d.npz").ids == list("abcde")
+    assert sc.read(tmp_path / "bytes.npz").ids == list("abcde")
     pd.DataFrame(values).to_csv(tmp_path / "f.csv", index=False)
     with pytest.warns(UserWarning, match="--no-header"):
         assert np.array_equal(sc.read(tmp_path / "f.csv").items, values)
